@@ -26,14 +26,20 @@ impl Thumbnail {
     /// Red, green and blue, row by row.
     #[inline]
     pub fn pixels(&self) -> impl Iterator<Item = [u8; 3]> {
+        (self.wide_pixels()).map(|(red, green, blue)| [red as u8, green as u8, blue as u8])
+    }
+
+    /// The same in a form that loops over it vectorise with.
+    #[inline]
+    pub fn wide_pixels(&self) -> impl Iterator<Item = (i16, i16, i16)> {
         self.0.as_chunks().0.iter().map(|&word| {
             let word = u16::from_le_bytes(word);
             let (red, green, blue) = (word >> 11, word >> 5 & 63, word & 31);
-            [
-                (red << 3 | red >> 2) as u8,
-                (green << 2 | green >> 4) as u8,
-                (blue << 3 | blue >> 2) as u8,
-            ]
+            (
+                (red << 3 | red >> 2) as i16,
+                (green << 2 | green >> 4) as i16,
+                (blue << 3 | blue >> 2) as i16,
+            )
         })
     }
 
