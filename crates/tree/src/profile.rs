@@ -1,6 +1,9 @@
-use std::collections::BTreeMap;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use toml_writer::{ToTomlKey, ToTomlValue};
+
+use crate::Variable;
 
 /// What a publisher knows about a game.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,56 +18,72 @@ pub struct Profile {
     pub variables: Vec<Variable>,
 }
 
-/// A number that a game keeps in work RAM, little-endian.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Variable {
-    /// Its name, such as `room`.
-    pub name: String,
-    /// An offset into work RAM.
-    pub address: u32,
-    /// Its size in bits: 8, 16 or 32.
-    pub width: u8,
-    /// It is in two's complement.
-    pub signed: bool,
-    /// What its values mean.
-    pub labels: BTreeMap<i64, String>,
-}
+impl Profile {
+    /// The variable of this name, or a message that lists the others.
+    pub fn variable(&self, name: &str) -> Result<&Variable, String> {
+        let found = self.variables.iter().find(|known| known.name == name);
+        found.ok_or_else(|| no_such_variable(name, &self.variables))
+    }
 
-impl Variable {
-    /// Its value, or `None` if it lies outside `ram`.
-    pub fn read(&self, ram: &[u8]) -> Option<i64> {
-        let bytes = ram.get(self.address as usize..)?;
-        Some(match (self.width, self.signed) {
-            (8, false) => u8::from_le_bytes(*bytes.first_chunk()?).into(),
-            (8, true) => i8::from_le_bytes(*bytes.first_chunk()?).into(),
-            (16, false) => u16::from_le_bytes(*bytes.first_chunk()?).into(),
-            (16, true) => i16::from_le_bytes(*bytes.first_chunk()?).into(),
-            (32, false) => u32::from_le_bytes(*bytes.first_chunk()?).into(),
-            (32, true) => i32::from_le_bytes(*bytes.first_chunk()?).into(),
-            _ => return None,
-        })
+    /// Adds a variable, or replaces the one of its name.
+    pub fn set_variable(&mut self, variable: Variable) {
+        self.variables.retain(|known| known.name != variable.name);
+        let place = (self.variables).partition_point(|known| known.name < variable.name);
+        self.variables.insert(place, variable);
+    }
+
+    /// The text of a profile file that says the same.
+    pub fn to_toml(&self) -> String {
+        Toml(self).to_string().trim_start().into()
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+pub(crate) fn no_such_variable(name: &str, variables: &[Variable]) -> String {
+    let names: Vec<&str> = variables.iter().map(|known| &*known.name).collect();
+    if names.is_empty() {
+        format!("there is no variable {name:?}: the game's profile names none")
+    } else {
+        format!("there is no variable {name:?}, only {}", names.join(", "))
+    }
+}
 
-    #[test]
-    fn variables_are_little_endian_and_stay_inside_ram() {
-        let read = |address, width, signed| {
-            Variable {
-                name: "x".into(),
-                address,
-                width,
-                signed,
-                labels: BTreeMap::new(),
+struct Toml<'a>(&'a Profile);
+
+impl fmt::Display for Toml<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self(profile) = self;
+        for (key, text) in [("title", &profile.title), ("licence", &profile.licence)] {
+            if let Some(text) = text {
+                writeln!(f, "{key} = {}", text.to_toml_value())?;
             }
-            .read(&[0x01, 0xFE, 0xFF, 0x00, 0x80])
-        };
-        assert_eq!(read(1, 8, false), Some(254));
-        assert_eq!(read(1, 16, true), Some(-2));
-        assert_eq!(read(1, 32, false), Some(0x8000_FFFE));
-        assert_eq!(read(4, 16, false), None);
+        }
+        if profile.redistributable {
+            writeln!(f, "redistributable = true")?;
+        }
+        (profile.variables.iter()).try_for_each(|variable| write_variable(f, variable))
     }
+}
+
+fn write_variable(f: &mut fmt::Formatter<'_>, variable: &Variable) -> fmt::Result {
+    let table = format!("variables.{}", variable.name.to_toml_key());
+    writeln!(f, "\n[{table}]\naddress = {:#06X}", variable.address)?;
+    if variable.width != 8 {
+        writeln!(f, "width = {}", variable.width)?;
+    }
+    if variable.signed {
+        writeln!(f, "signed = true")?;
+    }
+    if variable.scale != 1.0 {
+        writeln!(f, "scale = {}", variable.scale)?;
+    }
+    if variable.offset != 0.0 {
+        writeln!(f, "offset = {}", variable.offset)?;
+    }
+    if !variable.labels.is_empty() {
+        writeln!(f, "\n[{table}.labels]")?;
+    }
+    for (value, label) in &variable.labels {
+        writeln!(f, "{value} = {}", label.to_toml_value())?;
+    }
+    Ok(())
 }
