@@ -1,4 +1,4 @@
-use std::{fs, thread, time::Duration};
+use std::fs;
 
 use crate::sandbox::Sandbox;
 
@@ -43,23 +43,6 @@ fn the_same_add_changes_nothing_a_larger_budget_extends_and_a_new_seed_adds() {
 }
 
 #[test]
-fn a_killed_add_resumes_to_the_same_library() {
-    let sandbox = Sandbox::new();
-    sandbox.json("add demo.sfc --frames 12000 --library unbroken");
-    for milliseconds in [20, 150, 400, 700] {
-        let mut add = sandbox
-            .command("add demo.sfc --frames 12000")
-            .spawn()
-            .unwrap();
-        thread::sleep(Duration::from_millis(milliseconds));
-        add.kill().unwrap();
-        add.wait().unwrap();
-    }
-    sandbox.json("add demo.sfc --frames 12000");
-    assert_eq!(sandbox.files("library"), sandbox.files("unbroken"));
-}
-
-#[test]
 fn a_lost_checkpoint_costs_time_but_no_moment() {
     let sandbox = Sandbox::new();
     sandbox.json("add demo.sfc --frames 6000");
@@ -87,9 +70,7 @@ fn a_header_padding_or_another_extension_is_the_same_game() {
 #[test]
 fn two_games_with_one_name_are_kept_apart() {
     let sandbox = Sandbox::new();
-    let mut hack = sandbox.read("demo.sfc");
-    hack[0x7FC0] ^= 1;
-    sandbox.write("hacks/Demo!.sfc", hack);
+    sandbox.write("hacks/Demo!.sfc", sandbox.variant_rom(1));
     let added = sandbox.json("add demo.sfc hacks --frames 500");
     let suffix = &added["games"][1]["rom_hash"].as_str().unwrap()[..12];
     assert_eq!(added["games"][0]["game"], "demo");
@@ -141,9 +122,48 @@ fn a_folder_goes_on_past_a_bad_rom() {
 fn only_one_command_writes_at_a_time() {
     let sandbox = Sandbox::new();
     let _held = moments_library::Library::lock(&sandbox.path("library")).unwrap();
-    assert!(
+    for command in [
+        "add demo.sfc",
+        "index",
+        "verify",
+        "remove demo",
+        "rename demo other",
+    ] {
+        assert!(
+            sandbox
+                .error(command)
+                .contains("another command is writing")
+        );
+    }
+}
+
+#[test]
+fn a_dry_run_writes_nothing_and_counts_only_what_is_left() {
+    let sandbox = Sandbox::new();
+    sandbox.write("hack.sfc", sandbox.variant_rom(1));
+    let plan = sandbox.json("add demo.sfc --frames 10000 --dry-run");
+    assert!(!sandbox.path("library").exists());
+    assert_eq!(plan["games"][0]["frames_left"], 10_000);
+    assert!(plan["seconds"].as_f64().unwrap() > 0.0);
+
+    sandbox.json("add demo.sfc --frames 0");
+    let size = || {
         sandbox
-            .error("add demo.sfc")
-            .contains("another command is writing")
+            .files("library")
+            .values()
+            .map(|file| f64::from(file.bytes))
+            .sum::<f64>()
+    };
+    let empty = size();
+    sandbox.json("add demo.sfc --frames 10000");
+    let error = plan["bytes"].as_f64().unwrap() / (size() - empty) - 1.0;
+    assert!(error.abs() < 0.05, "{error}");
+
+    let before = sandbox.files("library");
+    let plan = sandbox.json("add demo.sfc hack.sfc --frames 10000 --dry-run --no-estimate");
+    assert_eq!(
+        [&plan["games"][0]["done"], &plan["games"][1]["done"]],
+        [true, false]
     );
+    assert_eq!(sandbox.files("library"), before);
 }

@@ -3,6 +3,11 @@
 mod add;
 mod bench;
 mod crawl;
+#[cfg(feature = "train")]
+mod interruptions;
+mod libraries;
+#[cfg(target_os = "linux")]
+mod limits;
 mod movie;
 mod publish;
 mod replay;

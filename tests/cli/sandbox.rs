@@ -22,6 +22,28 @@ impl Sandbox {
         sandbox
     }
 
+    /// Another sandbox with the same files.
+    pub fn copy(&self) -> Self {
+        let copy = Self(TempDir::new().unwrap());
+        for name in self.files(".").keys() {
+            copy.write(name, self.read(name));
+        }
+        copy
+    }
+
+    /// The demo with another letter in its title, which makes it another game.
+    pub fn variant_rom(&self, number: u8) -> Vec<u8> {
+        let mut rom = self.read("demo.sfc");
+        rom[0x7FC0] ^= number;
+        rom
+    }
+
+    /// Makes `app`, a folder that passes for the built web app.
+    pub fn write_app(&self) {
+        self.write("app/index.html", "the page");
+        self.write("app/page.wasm", "\0asm");
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

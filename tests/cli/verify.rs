@@ -55,3 +55,57 @@ fn a_moment_that_replays_to_another_state_is_an_error() {
         );
     }
 }
+
+#[test]
+fn every_damaged_file_is_named_and_the_derivable_ones_come_back() {
+    let original = Sandbox::new();
+    original.json("add demo.sfc --frames 700 --seed 1");
+    let removed = original.moments("").pop().unwrap()["corpus"].take();
+    original.json(&format!("remove demo/{}", removed.as_str().unwrap()));
+    original.json("rename demo caves");
+    original.json("rename caves demo");
+    original.json("add demo.sfc --frames 700 --profile profile.toml");
+    let sound = original.files("library");
+
+    let sources = [
+        "library.bin",
+        "names.bin",
+        "rom.bin",
+        "tree.bin",
+        "origin.bin",
+        "profile.toml",
+    ];
+    for name in sound
+        .keys()
+        .filter(|name| *name != "lock" && !name.contains("/attract-"))
+    {
+        let (sandbox, path) = (original.copy(), format!("library/{name}"));
+        let mut bytes = sandbox.read(&path);
+        *bytes.last_mut().unwrap() ^= 0x40;
+        sandbox.write(&path, bytes);
+        let error = sandbox.error("verify");
+        assert!(error.contains(&path), "{path}: {error}");
+
+        if name.ends_with("rom.bin") || name.ends_with("checkpoint.bin") {
+            sandbox.json("add demo.sfc --frames 700");
+        } else if name.starts_with("removed/") || sources.iter().any(|end| name.ends_with(end)) {
+            assert!(!error.contains("(rebuilt)"), "{path}: {error}");
+            continue;
+        }
+        assert_eq!(sandbox.files("library"), sound, "{path}");
+    }
+}
+
+#[test]
+fn a_lost_tree_or_record_is_noticed() {
+    let sandbox = Sandbox::new();
+    sandbox.json("add demo.sfc --frames 700");
+    let lost = [
+        explored_file(&sandbox, "tree.bin"),
+        "library/games/demo/game.bin".into(),
+    ];
+    lost.iter()
+        .for_each(|path| std::fs::remove_file(sandbox.path(path)).unwrap());
+    let error = sandbox.error("verify");
+    assert!(lost.iter().all(|path| error.contains(path)), "{error}");
+}

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, anyhow, ensure};
-use moments_console::{Rom, RomError, RomHash};
+use moments_console::{RomError, RomHash};
 use moments_library::ProfileFile;
 use walkdir::WalkDir;
 
@@ -16,7 +16,7 @@ use crate::{
 pub struct FoundGame {
     pub path: PathBuf,
     pub hash: RomHash,
-    pub profile: Option<ProfileFile>,
+    pub profile: Option<(PathBuf, ProfileFile)>,
     pub movies: Vec<LoadedMovie>,
 }
 
@@ -98,7 +98,8 @@ impl Collection {
             let profile = beside
                 .is_file()
                 .then(|| roms::load_profile(&beside, &rom))
-                .transpose()?;
+                .transpose()?
+                .map(|profile| (beside, profile));
             let (path, hash) = (path.into(), rom.hash());
             self.games.push(FoundGame {
                 path,
@@ -113,23 +114,27 @@ impl Collection {
     /// Gives each game its movies, from `movies` and from the folders. Returns those of `movies`
     /// that fit no game.
     pub fn deal_movies(&mut self, movies: Vec<LoadedMovie>) -> Result<Vec<Error>> {
-        if movies.is_empty() && self.loose_movies.is_empty() {
-            return Ok(Vec::new());
-        }
-        let roms = self
-            .games
-            .iter()
-            .map(|game| Ok(roms::load_rom(&game.path)?.rom));
-        let roms: Vec<Rom> = roms.collect::<Result<_>>()?;
-        let mut deal = |movies| {
-            let (hands, unfit) = movies::match_movies(movies, &roms.iter().collect::<Vec<_>>());
-            for (game, hand) in self.games.iter_mut().zip(hands) {
-                game.movies.extend(hand);
+        let loose = std::mem::take(&mut self.loose_movies);
+        let unfit = self.deal(loose)?;
+        self.failures.extend(unfit);
+        self.deal(movies)
+    }
+
+    /// Loads one ROM at a time.
+    fn deal(&mut self, mut movies: Vec<LoadedMovie>) -> Result<Vec<Error>> {
+        let is_alone = self.games.len() == 1;
+        let mut unfit = Vec::new();
+        for game in &mut self.games {
+            if movies.is_empty() {
+                break;
             }
-            unfit
-        };
-        self.failures
-            .extend(deal(std::mem::take(&mut self.loose_movies)));
-        Ok(deal(movies))
+            let rom = roms::load_rom(&game.path)?.rom;
+            let its_own = movies.extract_if(.., |loaded| is_alone || loaded.movie.names(&rom));
+            let (hands, failures) = movies::match_movies(its_own.collect(), &[&rom]);
+            game.movies.extend(hands.into_iter().flatten());
+            unfit.extend(failures);
+        }
+        unfit.extend(movies::match_movies(movies, &[]).1);
+        Ok(unfit)
     }
 }

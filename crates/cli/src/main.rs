@@ -1,18 +1,21 @@
 //! The `moments` command: arguments, progress and files. The work is done in the other crates.
 
+mod app;
 mod capture;
 mod collection;
 mod commands;
 mod context;
 mod crawling;
 mod examples;
+mod failures;
+mod hosts;
 mod movies;
 mod roms;
 
 use std::{io, process::ExitCode};
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::context::{Context, printable};
 
@@ -54,12 +57,22 @@ enum Command {
     Run(commands::run::Args),
     /// Measure how fast games are emulated
     Bench(commands::bench::Args),
+    /// Copy the games of other libraries into this one
+    Merge(commands::merge::Args),
+    /// Give a game another name; its old ids keep working
+    Rename(commands::rename::Args),
+    /// Delete games or corpora
+    Remove(commands::remove::Args),
     /// Check every file, replay every moment, and rebuild what is derivable
     Verify(commands::verify::Args),
     /// Write the library as a static site
     Publish(commands::publish::Args),
     /// Preview a published site
     Serve(commands::serve::Args),
+    /// Print a shell's completion script
+    Completions(commands::completions::Args),
+    /// Write the man pages
+    Man(commands::completions::ManArgs),
 }
 
 fn run(Cli { command, context }: Cli) -> Result<()> {
@@ -82,9 +95,16 @@ fn run(Cli { command, context }: Cli) -> Result<()> {
         Command::Replay(args) => commands::replay::run(args, &context),
         Command::Run(args) => commands::run::run(args, &context),
         Command::Bench(args) => commands::bench::run(args, &context),
+        Command::Merge(args) => commands::merge::run(args, &context),
+        Command::Rename(args) => commands::rename::run(args, &context),
+        Command::Remove(args) => commands::remove::run(args, &context),
         Command::Verify(args) => commands::verify::run(args, &context),
         Command::Publish(args) => commands::publish::run(args, &context),
         Command::Serve(args) => commands::serve::run(args, &context),
+        Command::Completions(args) => commands::completions::run(args, Cli::command(), &context),
+        Command::Man(args) => {
+            commands::completions::write_man_pages(args, Cli::command(), &context)
+        }
     }
 }
 

@@ -6,8 +6,6 @@ use anyhow::{Context as _, Result, anyhow};
 use moments_console::Rom;
 use moments_library::{ProfileFile, files};
 
-const EXTENSIONS: [&str; 6] = ["sfc", "smc", "swc", "fig", "nes", "zip"];
-
 /// A game as it was given on the command line.
 pub struct LoadedRom {
     pub rom: Rom,
@@ -33,7 +31,7 @@ pub fn load_rom(path: &Path) -> Result<LoadedRom> {
 /// Whether a file's name says that it is a ROM.
 pub fn is_rom_path(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    EXTENSIONS
+    Rom::EXTENSIONS
         .iter()
         .any(|known| extension.eq_ignore_ascii_case(known))
 }

@@ -24,6 +24,12 @@ pub(crate) const TREE: &str = "tree.bin";
 pub(crate) const ORIGIN: &str = "origin.bin";
 pub(crate) const CHECKPOINT: &str = "checkpoint.bin";
 
+/// Whether a folder holds a corpus. The checkpoint is written after the tree, so one without a
+/// tree marks a damaged corpus and not an unfinished one.
+pub(crate) fn is_corpus(dir: &Path) -> bool {
+    dir.join(TREE).is_file() || dir.join(CHECKPOINT).is_file()
+}
+
 #[derive(Serialize, Deserialize)]
 pub(crate) struct OriginFile(pub Origin);
 
@@ -127,10 +133,8 @@ impl Corpus {
 
     /// What the crawler last committed, if anything.
     pub fn checkpoint(&self) -> Result<Option<Vec<u8>>> {
-        let path = self.dir.join(CHECKPOINT);
-        path.exists()
-            .then(|| Ok(files::read::<Checkpoint>(&path)?.crawler))
-            .transpose()
+        let checkpoint: Option<Checkpoint> = files::read_optional(&self.dir.join(CHECKPOINT))?;
+        Ok(checkpoint.map(|checkpoint| checkpoint.crawler))
     }
 
     /// The ranges of moments that share files, and so are cheapest to read together.
@@ -211,12 +215,34 @@ impl Corpus {
         .at(&tree_path)
     }
 
+    /// Gives `visit` some moments' pictures one at a time, which is faster than holding them all.
+    pub fn map_pictures<T>(
+        &self,
+        numbers: impl IntoIterator<Item = u32>,
+        mut visit: impl FnMut(u32, RgbImage) -> T,
+    ) -> Result<Vec<T>> {
+        self.read(numbers, |pack: &PicturePack, number| {
+            Some(visit(number.0, picture::decode(pack.png(number)?).ok()?))
+        })
+    }
+
+    /// The same for their work RAM.
+    pub fn map_rams<T>(
+        &self,
+        numbers: impl IntoIterator<Item = u32>,
+        mut visit: impl FnMut(u32, Vec<u8>) -> T,
+    ) -> Result<Vec<T>> {
+        self.read(numbers, |pack: &RamPack, number| {
+            Some(visit(number.0, pack.0.get(number)?))
+        })
+    }
+
     fn read<P: Pack, T>(
         &self,
-        numbers: Range<u32>,
-        entry: impl Fn(&P, MomentNumber) -> Option<T>,
+        numbers: impl IntoIterator<Item = u32>,
+        mut entry: impl FnMut(&P, MomentNumber) -> Option<T>,
     ) -> Result<Vec<T>> {
-        let numbers: Vec<MomentNumber> = numbers.map(MomentNumber).collect();
+        let numbers: Vec<MomentNumber> = numbers.into_iter().map(MomentNumber).collect();
         let mut entries = Vec::with_capacity(numbers.len());
         for together in numbers.chunk_by(|a, b| a.0 / pack::MOMENTS == b.0 / pack::MOMENTS) {
             let pack = P::read(&self.dir, together[0])?;

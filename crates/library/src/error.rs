@@ -1,5 +1,6 @@
 use std::{
     error::Error,
+    io,
     path::{Path, PathBuf},
 };
 
@@ -23,6 +24,13 @@ impl LibraryError {
             path: path.into(),
             cause: cause.into(),
         }
+    }
+
+    /// Whether the cause is a lack of room.
+    pub fn is_disk_full(&self) -> bool {
+        use io::ErrorKind::{QuotaExceeded, StorageFull};
+        let kind = self.cause.downcast_ref().map(io::Error::kind);
+        matches!(kind, Some(StorageFull | QuotaExceeded))
     }
 }
 

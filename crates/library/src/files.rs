@@ -3,21 +3,36 @@
 use std::{
     fs::{self, File},
     io::{Read, Write},
-    path::{Path, PathBuf},
+    path::Path,
 };
 
 use moments_stored::Stored;
 
-use crate::{LibraryError, Result, error::At};
+use crate::{LibraryError, Result, error::At, names::is_name};
 
 /// Starts the name of a file that is still being written.
 pub(crate) const UNFINISHED: &str = ".moments-unfinished-";
 
 /// Reads a stored value.
 pub fn read<T: Stored>(path: &Path) -> Result<T> {
+    moments_stored::decode(&read_stored::<T>(path)?).at(path)
+}
+
+/// Reads a stored value, if the file exists.
+pub fn read_optional<T: Stored>(path: &Path) -> Result<Option<T>> {
+    path.exists().then(|| read(path)).transpose()
+}
+
+/// Copies a file that holds a sound `T`.
+pub(crate) fn copy<T: Stored>(from: &Path, to: &Path) -> Result<()> {
+    let file = read_stored::<T>(from)?;
+    moments_stored::decode::<T>(&file).at(from)?;
+    write_bytes(to, &file)
+}
+
+fn read_stored<T: Stored>(path: &Path) -> Result<Vec<u8>> {
     // Deflate can grow its input a little, but never doubles it.
-    let file = read_limited(path, 2 * T::KIND.max_bytes + 64)?;
-    moments_stored::decode(&file).at(path)
+    read_limited(path, 2 * T::KIND.max_bytes + 64)
 }
 
 /// Reads a whole file, unless it is longer than `max_bytes`.
@@ -62,25 +77,44 @@ pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
     file.as_file_mut().write_all(bytes).at(path)?;
     file.as_file().sync_all().at(path)?;
     file.persist(path).at(path)?;
-    // Later files refer to this one, so its name must reach the disk before theirs.
-    #[cfg(unix)]
-    File::open(folder)
-        .and_then(|folder| folder.sync_all())
-        .at(folder)?;
+    sync_folder(folder)
+}
+
+/// Later files refer to earlier ones, so a name must reach the disk before theirs.
+pub(crate) fn sync_folder(folder: &Path) -> Result<()> {
+    if cfg!(unix) {
+        File::open(folder).at(folder)?.sync_all().at(folder)?;
+    }
     Ok(())
 }
 
-/// The folders directly inside `parent` that hold a file named `marker`, in order of name.
-pub(crate) fn folders_with(parent: &Path, marker: &str) -> Result<Vec<PathBuf>> {
-    let mut folders = Vec::new();
+/// Renames a file or folder within its folder, at once and durably.
+pub(crate) fn rename(from: &Path, to: &Path) -> Result<()> {
+    fs::rename(from, to).at(from)?;
+    to.parent().map_or(Ok(()), sync_folder)
+}
+
+/// Deletes a folder, if there is one. Readers see all of it or none.
+pub(crate) fn remove_folder(dir: &Path) -> Result<()> {
+    if dir.exists() {
+        let hidden = dir.with_file_name(format!("{UNFINISHED}{}", name_of(dir)));
+        rename(dir, &hidden)?;
+        fs::remove_dir_all(&hidden).at(dir)?;
+    }
+    Ok(())
+}
+
+/// The folders directly inside `parent` that are wanted and could be named in an id, in order.
+pub(crate) fn folders(parent: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<String>> {
+    let mut names = Vec::new();
     if parent.exists() {
         for entry in fs::read_dir(parent).at(parent)? {
-            folders.push(entry.at(parent)?.path());
+            names.push(name_of(&entry.at(parent)?.path()));
         }
     }
-    folders.retain(|folder| folder.join(marker).is_file());
-    folders.sort();
-    Ok(folders)
+    names.retain(|name| is_name(name) && is_wanted(&parent.join(name)));
+    names.sort();
+    Ok(names)
 }
 
 /// The last part of a path, as text.
@@ -91,11 +125,18 @@ pub(crate) fn name_of(path: &Path) -> String {
         .into_owned()
 }
 
-/// Deletes what killed commands left half written under `folder`.
+/// Deletes what killed commands left half written or half removed under `folder`.
 pub(crate) fn sweep(folder: &Path) -> Result<()> {
-    for entry in walkdir::WalkDir::new(folder).into_iter().flatten() {
-        if name_of(entry.path()).starts_with(UNFINISHED) {
-            fs::remove_file(entry.path()).at(entry.path())?;
+    let walk = walkdir::WalkDir::new(folder).contents_first(true);
+    for entry in walk.into_iter().flatten() {
+        let path = entry.path();
+        if !name_of(path).starts_with(UNFINISHED) {
+            continue;
+        }
+        if entry.file_type().is_dir() {
+            fs::remove_dir_all(path).at(path)?;
+        } else {
+            fs::remove_file(path).at(path)?;
         }
     }
     Ok(())

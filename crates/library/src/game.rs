@@ -9,10 +9,10 @@ use moments_stored::{Kind, Stored};
 use moments_tree::Profile;
 use serde::{Deserialize, Serialize};
 
-use crate::{Corpus, ProfileFile, Result, corpus, error::At, files};
+use crate::{Corpus, LibraryError, ProfileFile, Result, corpus, error::At, files, names::Names};
 
-pub(crate) const RECORD: &str = "game.bin";
-const ROM: &str = "rom.bin";
+const RECORD: &str = "game.bin";
+pub(crate) const ROM: &str = "rom.bin";
 const PROFILE: &str = "profile.toml";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,44 +31,88 @@ impl Stored for Record {
     };
 }
 
+/// Whether a folder holds a game, or did before its record was lost.
+pub(crate) fn is_game(dir: &Path) -> bool {
+    dir.join(RECORD).is_file()
+        || files::folders(dir, corpus::is_corpus).is_ok_and(|corpora| !corpora.is_empty())
+}
+
+/// Which game a folder holds, as long as either its record or its ROM is sound.
+pub(crate) fn rom_hash_in(dir: &Path) -> Option<RomHash> {
+    let recorded = files::read::<Record>(&dir.join(RECORD)).map(|record| record.rom);
+    recorded
+        .or_else(|_| read_rom(dir).map(|rom| rom.hash()))
+        .ok()
+}
+
+pub(crate) fn create(dir: &Path, rom: &Rom, source_name: &str) -> Result<()> {
+    files::write(&dir.join(ROM), &RomFile(rom.file().into()))?;
+    let record = Record {
+        rom: rom.hash(),
+        platform: rom.platform(),
+        source_name: source_name.into(),
+    };
+    files::write(&dir.join(RECORD), &record)
+}
+
+/// Makes a damaged record again from the ROM, and gives what was wrong with it. The folder's name
+/// stands in for the source file's.
+pub(crate) fn repair_record(dir: &Path) -> Result<Option<LibraryError>> {
+    let Err(fault) = files::read::<Record>(&dir.join(RECORD)) else {
+        return Ok(None);
+    };
+    match read_rom(dir) {
+        Ok(rom) => create(dir, &rom, &files::name_of(dir)).map(|()| Some(fault)),
+        Err(_) => Err(fault),
+    }
+}
+
+fn read_rom(dir: &Path) -> Result<Rom> {
+    let path = dir.join(ROM);
+    Rom::load(&files::read::<RomFile>(&path)?.0).at(&path)
+}
+
 /// One game of a library.
 #[derive(Clone, Debug)]
 pub struct Game {
     dir: PathBuf,
     name: String,
+    aliases: Vec<String>,
     record: Record,
     profile: Arc<Profile>,
 }
 
 impl Game {
-    pub(crate) fn open(dir: PathBuf) -> Result<Self> {
+    pub(crate) fn open(dir: PathBuf, former: &Names) -> Result<Self> {
         let profile = match dir.join(PROFILE) {
             path if path.exists() => ProfileFile::read(&path)?.profile().clone(),
             _ => Profile::default(),
         };
-        let record = files::read(&dir.join(RECORD))?;
+        let record: Record = files::read(&dir.join(RECORD))?;
+        let name = files::name_of(&dir);
+        let aliases = former.of(record.rom).filter(|alias| **alias != name);
         Ok(Self {
-            name: files::name_of(&dir),
+            aliases: aliases.cloned().collect(),
+            name,
             dir,
             record,
             profile: profile.into(),
         })
     }
 
-    pub(crate) fn create(dir: PathBuf, rom: &Rom, source_name: &str) -> Result<Self> {
-        files::write(&dir.join(ROM), &RomFile(rom.file().into()))?;
-        let record = Record {
-            rom: rom.hash(),
-            platform: rom.platform(),
-            source_name: source_name.into(),
-        };
-        files::write(&dir.join(RECORD), &record)?;
-        Self::open(dir)
+    pub(crate) fn with_profile(self, profile: &ProfileFile) -> Result<Self> {
+        Ok(Self {
+            profile: profile.install(&self)?.into(),
+            ..self
+        })
     }
 
-    pub(crate) fn with_profile(self, profile: &ProfileFile) -> Result<Self> {
-        files::write_bytes(&self.profile_path(), profile.text().as_bytes())?;
-        Self::open(self.dir)
+    /// Replaces the library's copy of the ROM if that is damaged.
+    pub(crate) fn restore_rom(&self, rom: &Rom) -> Result<()> {
+        match self.rom() {
+            Ok(_) => Ok(()),
+            Err(_) => files::write(&self.dir.join(ROM), &RomFile(rom.file().into())),
+        }
     }
 
     /// Its folder.
@@ -79,6 +123,11 @@ impl Game {
     /// Its name in moment ids.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Its former names, which still work in ids.
+    pub fn aliases(&self) -> &[String] {
+        &self.aliases
     }
 
     /// The profile's title, or else the stem of the file that it came from.
@@ -113,21 +162,16 @@ impl Game {
 
     /// Loads the library's copy of its ROM.
     pub fn rom(&self) -> Result<Rom> {
-        let path = self.dir.join(ROM);
-        let rom = Rom::load(&files::read::<RomFile>(&path)?.0).at(&path)?;
+        let rom = read_rom(&self.dir)?;
         if rom.hash() != self.rom_hash() {
-            return Err("this is another game's ROM").at(&path);
+            return Err("this is another game's ROM").at(&self.dir.join(ROM));
         }
         Ok(rom)
     }
 
     /// The names of its corpora, in order.
     pub fn corpus_names(&self) -> Result<Vec<String>> {
-        let folders = files::folders_with(&self.dir, corpus::TREE)?;
-        Ok(folders
-            .iter()
-            .map(|folder| files::name_of(folder))
-            .collect())
+        files::folders(&self.dir, corpus::is_corpus)
     }
 
     /// Its corpora, in order of name.
@@ -140,9 +184,19 @@ impl Game {
 
     /// One corpus.
     pub fn corpus(&self, name: &str) -> Result<Corpus> {
-        if !self.corpus_names()?.iter().any(|known| known == name) {
-            return Err(format!("the game has no corpus named {name:?}")).at(&self.dir);
-        }
+        self.expect_corpus(name)?;
         Corpus::open(self, name.into())
+    }
+
+    /// Fails unless it has a corpus of this name, sound or not.
+    pub fn expect_corpus(&self, name: &str) -> Result<()> {
+        if !self.corpus_names()?.iter().any(|known| known == name) {
+            let cause = match self.removed_tree(name) {
+                Ok(Some(_)) => format!("the corpus {name:?} was removed"),
+                _ => format!("the game has no corpus named {name:?}"),
+            };
+            return Err(cause).at(&self.dir);
+        }
+        Ok(())
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! ```text
 //! library.bin                     marks the folder and gives its layout's version
+//! names.bin                       names that stay with a game after `rename` or `remove`
+//! removed/ROM_HASH/CORPUS.bin     trees of removed corpora, whose ids keep their meaning
 //! games/GAME/game.bin             written last, so a game is whole or absent
 //!            rom.bin
 //!            profile.toml
@@ -13,23 +15,32 @@
 //!
 //! Readers take no lock: every file is replaced atomically, and only by one that holds more.
 
+mod chores;
 mod corpus;
 mod delta;
 mod error;
 pub mod files;
 mod game;
+mod hashed;
 mod library;
+mod merge;
+mod names;
 mod pack;
+mod packer;
 mod picture;
 mod profile;
 mod publish;
+mod removal;
 mod verify;
 mod writer;
 
+pub use chores::Chores;
 pub use corpus::Corpus;
 pub use error::{LibraryError, Result};
 pub use game::Game;
+pub use hashed::HashedFolder;
 pub use library::Library;
+pub use merge::{Merged, MergedCorpus};
 pub use profile::ProfileFile;
-pub use publish::{Publication, Published};
+pub use publish::{Grain, Plan, Publication, Published, Share, Size, Survey, Thinning};
 pub use writer::{CorpusWriter, Snapshot};

@@ -1,6 +1,6 @@
 //! Replays every moment of a corpus, and holds its files against the result.
 
-use std::{collections::BTreeMap, ops::Range, path::PathBuf};
+use std::{collections::BTreeMap, fs, ops::Range, path::PathBuf};
 
 use moments_console::{Console, Output, power_on};
 use moments_site::PicturePack;
@@ -9,9 +9,10 @@ use moments_tree::{MomentNumber, Replay, ReplayError};
 use rayon::prelude::*;
 
 use crate::{
-    Corpus, LibraryError, Result, Snapshot,
-    corpus::TREE,
+    Corpus, Library, LibraryError, Result, Snapshot,
+    corpus::{CHECKPOINT, TREE},
     error::At,
+    game,
     pack::{Pack, RamPack, StatePack},
     picture,
 };
@@ -23,6 +24,14 @@ struct Claim {
     ram: Option<Address>,
     /// Its keyframe loads, and has the tree's hash.
     keyframe: bool,
+}
+
+impl Library {
+    /// Checks the record of one of [`Self::game_names`]. Gives what was wrong with it, if it had
+    /// to be rebuilt.
+    pub fn verify_record(&self, name: &str) -> Result<Option<LibraryError>> {
+        game::repair_record(&self.games_dir().join(name))
+    }
 }
 
 impl Corpus {
@@ -70,7 +79,18 @@ impl Corpus {
                 self.rebuild(numbers)?;
             }
         }
-        Ok(by_file.into_values().map(|fault| fault.error).collect())
+        let packs = by_file.into_values().map(|fault| fault.error);
+        Ok(packs.chain(self.verify_checkpoint()?).collect())
+    }
+
+    /// A damaged checkpoint is deleted: the next crawl of this corpus makes it again.
+    fn verify_checkpoint(&self) -> Result<Option<LibraryError>> {
+        let fault = self.checkpoint().err();
+        if fault.is_some() {
+            let path = self.dir().join(CHECKPOINT);
+            fs::remove_file(&path).at(&path)?;
+        }
+        Ok(fault)
     }
 
     fn claims(&self, numbers: Range<u32>, console: &mut dyn Console) -> (Vec<Claim>, Vec<Fault>) {

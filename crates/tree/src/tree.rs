@@ -112,6 +112,11 @@ impl MomentTree {
         }
     }
 
+    /// Whether both trees give the same meaning to every number that they share.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        self.rom == other.rom && iter::zip(&self.moments, &other.moments).all(|(a, b)| a == b)
+    }
+
     /// `number`, its parent, and so on to the root. Empty if `number` is not in the tree.
     pub fn ancestry(&self, number: MomentNumber) -> impl Iterator<Item = MomentNumber> + '_ {
         iter::successors(self.get(number).map(|_| number), |at| {

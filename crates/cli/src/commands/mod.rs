@@ -2,13 +2,17 @@
 
 pub mod add;
 pub mod bench;
+pub mod completions;
 pub mod coverage;
 pub mod crawl;
 pub mod eval;
 pub mod index;
 pub mod list;
+pub mod merge;
 pub mod movie;
 pub mod publish;
+pub mod remove;
+pub mod rename;
 pub mod replay;
 pub mod run;
 pub mod search;

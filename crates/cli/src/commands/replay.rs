@@ -25,6 +25,8 @@ pub struct Args {
 
 pub fn run(Args { id, capture, movie }: Args, context: &Context) -> Result<()> {
     let corpus = context.open_library()?.corpus(&id.game, &id.corpus)?;
+    // The id that was given may have a former name of the game.
+    let id = corpus.id(id.number);
     let mut console = corpus.replay(id.number)?;
     if let Some(path) = movie {
         let file = bk2(&corpus, id.number).with_context(|| path.display().to_string())?;

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use anyhow::{Result, bail};
-use moments_library::{Game, Library, LibraryError};
+use moments_library::{Library, LibraryError};
 use serde::Serialize;
 
 use crate::{Context, commands::index, context::printable};
@@ -29,12 +29,12 @@ pub fn run(_: Args, context: &Context) -> Result<()> {
     let library = context.lock_library()?;
     let mut report = Report::default();
     for name in library.game_names()? {
-        let checked = library
-            .game(&name)
-            .and_then(|game| report.check_game(&game, context));
-        if let Err(error) = checked {
+        if let Err(error) = report.check_game(&library, &name, context) {
             report.note(error, false);
         }
+    }
+    for error in library.verify_history() {
+        report.note(error, false);
     }
     report.check_index(&library, context);
 
@@ -59,9 +59,20 @@ pub fn run(_: Args, context: &Context) -> Result<()> {
 }
 
 impl Report {
-    fn check_game(&mut self, game: &Game, context: &Context) -> Result<(), LibraryError> {
+    fn check_game(
+        &mut self,
+        library: &Library,
+        name: &str,
+        context: &Context,
+    ) -> Result<(), LibraryError> {
         self.games += 1;
-        game.rom()?;
+        if let Some(error) = library.verify_record(name)? {
+            self.note(error, true);
+        }
+        let game = library.game(name)?;
+        if let Err(error) = game.rom() {
+            self.note(error, false);
+        }
         for name in game.corpus_names()? {
             let rebuilt = game.corpus(&name).and_then(|corpus| {
                 let moments = corpus.tree().moments().len();
@@ -90,10 +101,11 @@ impl Report {
     }
 
     fn note(&mut self, error: LibraryError, rebuilt: bool) {
-        self.damaged.push(Damage {
-            error: error.to_string(),
-            rebuilt,
-        });
+        // One file, such as a ROM, may stop several checks.
+        let error = error.to_string();
+        if self.damaged.iter().all(|known| known.error != error) {
+            self.damaged.push(Damage { error, rebuilt });
+        }
     }
 }
 

@@ -8,15 +8,13 @@ use super::{Rom, RomError};
 
 pub(super) const MAGIC: &[u8] = b"PK\x03\x04";
 
-const MAX_MEMBERS: usize = 10_000;
-const MAX_UNPACKED: u64 = 4 * Rom::MAX_BYTES as u64;
+pub(super) const MAX_MEMBERS: usize = 10_000;
+pub(super) const MAX_UNPACKED: u64 = 4 * Rom::MAX_BYTES as u64;
 
 pub(super) fn load(file: &[u8]) -> Result<Rom, RomError> {
     let mut zip = ZipArchive::new(Cursor::new(file)).map_err(unreadable)?;
     if zip.len() > MAX_MEMBERS {
-        return Err(unreadable(format!(
-            "it has more than {MAX_MEMBERS} members"
-        )));
+        return Err(RomError::ZipTooLarge);
     }
 
     let mut allowance = MAX_UNPACKED;
@@ -26,12 +24,7 @@ pub(super) fn load(file: &[u8]) -> Result<Rom, RomError> {
         let member = zip.by_index(index).map_err(unreadable)?;
         let name = String::from_utf8_lossy(member.name_raw()).into_owned();
         let size = member.size();
-        allowance = allowance.checked_sub(size).ok_or_else(|| {
-            unreadable(format!(
-                "it unpacks to more than {} MiB",
-                MAX_UNPACKED >> 20
-            ))
-        })?;
+        allowance = allowance.checked_sub(size).ok_or(RomError::ZipTooLarge)?;
         let mut bytes = Vec::new();
         member
             .take(size + 1)

@@ -83,6 +83,13 @@ pub enum RomError {
     /// A zip that cannot be read.
     #[error("the zip is damaged or unsupported: {0}")]
     Zip(String),
+    /// A zip of far more than a game and its papers.
+    #[error(
+        "the zip is past the limit of {} members or {} MiB unpacked",
+        archive::MAX_MEMBERS,
+        archive::MAX_UNPACKED >> 20
+    )]
+    ZipTooLarge,
     /// A zip of other things.
     #[error("the zip holds no SNES or NES ROM")]
     NoRomInZip,
@@ -113,6 +120,9 @@ pub struct Rom {
 impl Rom {
     /// The limit on a ROM file or a zip. The largest cartridges hold 8 MiB.
     pub const MAX_BYTES: usize = 32 << 20;
+
+    /// The endings of ROM files. They only tell which files are meant as ROMs.
+    pub const EXTENSIONS: [&str; 6] = ["sfc", "smc", "swc", "fig", "nes", "zip"];
 
     /// Reads a `.sfc`, `.smc` or `.nes` file, or a zip that holds one, by content alone.
     pub fn load(file: &[u8]) -> Result<Self, RomError> {

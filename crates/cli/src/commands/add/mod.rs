@@ -1,15 +1,19 @@
+mod estimate;
+
 use std::{fmt, path::PathBuf};
 
-use anyhow::{Error, Result, bail, ensure};
-use moments_library::Library;
+use anyhow::{Error, Result, bail};
+use moments_crawl::CrawlError;
+use moments_library::{Library, LibraryError};
 use serde::Serialize;
 
+use self::estimate::Plan;
 use crate::{
     Context,
     collection::{Collection, FoundGame},
     commands::index,
-    context::printable,
     crawling::{self, BudgetArgs, CrawlReport},
+    failures::Failures,
     movies::load_movies,
     roms,
 };
@@ -28,15 +32,22 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
 
+    /// Leave the library alone: list what is left to do, and estimate its time and disk space
+    #[arg(long)]
+    dry_run: bool,
+
+    /// With --dry-run, skip the trial crawl that the estimate comes from
+    #[arg(long, requires = "dry_run")]
+    no_estimate: bool,
+
     #[command(flatten)]
     budget: BudgetArgs,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 struct Summary {
     games: Vec<Added>,
-    /// Each names a file and the cause.
-    failures: Vec<String>,
+    failures: Failures,
 }
 
 #[derive(Serialize)]
@@ -47,17 +58,43 @@ struct Added {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let Collection {
-        games, failures, ..
-    } = gather(&args, context)?;
-    let mut summary = Summary::default();
-    failures.iter().for_each(|failure| summary.fail(failure));
+    let collection = gather(&args, context)?;
+    let mut failures = Failures::default();
+    collection
+        .failures
+        .iter()
+        .for_each(|error| failures.note(error));
+
+    if args.dry_run {
+        let mut plan = Plan::make(&collection.games, failures, &args.budget, context)?;
+        if !args.no_estimate {
+            plan.estimate(&args.budget, context)?;
+        }
+        context.report(&plan, &plan)?;
+        return plan
+            .failures
+            .verdict("files that would not be added", context);
+    }
 
     let library = Library::lock(&context.library)?;
-    for found in games.iter().take_while(|_| !context.interrupted()) {
+    let mut summary = Summary {
+        games: Vec::new(),
+        failures,
+    };
+    for found in collection
+        .games
+        .iter()
+        .take_while(|_| !context.interrupted())
+    {
         match add(found, &library, &args.budget, context) {
             Ok(added) => summary.games.push(added),
-            Err(error) => summary.fail(&error.context(found.path.display().to_string())),
+            // Every later game would fail too.
+            Err(error) if is_disk_full(&error) => {
+                return Err(error.context("the disk is full; the same command goes on from here"));
+            }
+            Err(error) => summary
+                .failures
+                .note(&error.context(found.path.display().to_string())),
         }
     }
     if !context.interrupted() {
@@ -65,16 +102,19 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     }
 
     context.report(&summary, &summary)?;
-    ensure!(
-        !context.interrupted(),
-        "interrupted; the same command goes on from here"
-    );
-    ensure!(
-        summary.failures.is_empty(),
-        "files that were not added: {}",
-        summary.failures.len()
-    );
-    Ok(())
+    summary
+        .failures
+        .verdict("files that were not added", context)
+}
+
+fn is_disk_full(error: &Error) -> bool {
+    let mut causes = error
+        .chain()
+        .filter_map(|cause| match cause.downcast_ref() {
+            Some(CrawlError::Library(error)) => Some(error),
+            _ => cause.downcast_ref::<LibraryError>(),
+        });
+    causes.any(LibraryError::is_disk_full)
 }
 
 /// Reads all input before the library is touched.
@@ -88,7 +128,8 @@ fn gather(args: &Args, context: &Context) -> Result<Collection> {
         let [game] = &mut collection.games[..] else {
             bail!("--profile describes one game; for several, put NAME.toml beside each NAME.sfc");
         };
-        game.profile = Some(roms::load_profile(path, &roms::load_rom(&game.path)?.rom)?);
+        let profile = roms::load_profile(path, &roms::load_rom(&game.path)?.rom)?;
+        game.profile = Some((path.clone(), profile));
     }
 
     let mut movies = Vec::new();
@@ -119,7 +160,8 @@ fn add(
     context: &Context,
 ) -> Result<Added> {
     let roms::LoadedRom { rom, stem } = roms::load_rom(&found.path)?;
-    let game = library.add_game(&rom, &stem, found.profile.as_ref())?;
+    let profile = found.profile.as_ref().map(|(_, profile)| profile);
+    let game = library.add_game(&rom, &stem, profile)?;
     Ok(Added {
         game: game.name().into(),
         rom_hash: rom.hash().to_string(),
@@ -127,19 +169,20 @@ fn add(
     })
 }
 
-impl Summary {
-    fn fail(&mut self, error: &Error) {
-        let message = format!("{error:#}");
-        eprintln!("moments: {}", printable(&message));
-        self.failures.push(message);
-    }
-}
-
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for corpus in self.games.iter().flat_map(|game| &game.corpora) {
             writeln!(f, "{corpus}")?;
         }
-        write!(f, "Games added or up to date: {}", self.games.len())
+        let new_in = |game: &Added| game.corpora.iter().map(|corpus| corpus.new_moments).sum();
+        let new: Vec<usize> = self.games.iter().map(new_in).collect();
+        let unchanged = new.iter().filter(|moments| **moments == 0).count();
+        write!(
+            f,
+            "Games added or extended: {}; unchanged: {unchanged}; files at fault: {}; new moments: {}",
+            new.len() - unchanged,
+            self.failures.count(),
+            new.iter().sum::<usize>()
+        )
     }
 }
