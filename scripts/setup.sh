@@ -39,19 +39,23 @@ need_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# Rust with the wasm target: rustup's where it can be had, else conda-forge's.
+has_conda() { has micromamba || has conda; }
+
+# Makes a folder of the cache from conda-forge's packages.
+conda_create() {
+  "$(command -v micromamba || command -v conda)" create -y -q -p "$cache/$1" \
+    --override-channels -c conda-forge "${@:2}"
+  hash -r
+}
+
+# Rust with the wasm target. conda-forge's comes first, as it spares compiling Trunk.
 need_rust() {
   has cc || need_packages build-essential
   has_wasm_target && return
+  has_conda && conda_create toolchain rust=1.96.0 "rust-std-$wasm=1.96.0" 'trunk=0.21' && return
   has rustup && rustup target add $wasm && return
-
-  local conda
-  conda=$(command -v micromamba || command -v conda) || fail \
-    "Moments needs Rust 1.95 or later with the $wasm target. Install rustup (https://rustup.rs)," \
+  fail "Moments needs Rust 1.95 or later with the $wasm target. Install rustup (https://rustup.rs)," \
     "micromamba or conda, and run this again."
-  "$conda" create -y -q -p "$cache/toolchain" --override-channels -c conda-forge \
-    rust=1.96.0 "rust-std-$wasm=1.96.0" 'trunk=0.21' binaryen
-  hash -r
 }
 
 # Trunk, and the wasm-bindgen that Cargo.lock names, so that Trunk downloads no tools.
