@@ -1,0 +1,24 @@
+//! Links, moment ids and filters. What parses must print as text that parses to the same.
+
+#![no_main]
+
+use moments_site::route::Route;
+use moments_tree::{Filter, MomentId, Variable};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    if let Ok(id) = text.parse::<MomentId>() {
+        assert_eq!(id.to_string().parse(), Ok(id));
+    }
+    if let Ok(route) = text.parse::<Route>() {
+        assert_eq!(route.to_string().parse().as_ref(), Ok(&route));
+        if let Route::Moment(link) = route {
+            link.inputs().ok();
+        }
+    }
+    if let Ok(filter) = text.parse::<Filter>() {
+        assert!(filter.to_string().parse::<Filter>().is_ok());
+        if let Ok(condition) = filter.bind(&[Variable::new("a", 0), Variable::new("b", 1)]) {
+            condition.matches_ram(&[1, 2]);
+        }
+    }
+});
