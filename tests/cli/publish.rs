@@ -7,7 +7,7 @@ use std::{
 use moments_console::Rom;
 use moments_library::files;
 use moments_site::{Catalog, CorpusManifest, KeyframeError, KeyframePack, PicturePack};
-use moments_stored::{Address, Stored};
+use moments_stored::{Part, Stored};
 use moments_tree::MomentTree;
 
 use crate::sandbox::Sandbox;
@@ -26,10 +26,10 @@ fn catalog(sandbox: &Sandbox) -> Catalog {
     files::read(&sandbox.path("site/data/catalog.bin")).unwrap()
 }
 
-fn fetch<T: Stored>(sandbox: &Sandbox, address: Address) -> T {
-    let file = sandbox.read(&format!("site/data/{}", address.file_name()));
-    address.check(&file).unwrap();
-    moments_stored::decode(&file).unwrap()
+fn fetch<T: Stored>(sandbox: &Sandbox, part: Part) -> T {
+    let file = sandbox.read(&format!("site/data/{}", part.file.file_name()));
+    part.file.check(&file).unwrap();
+    moments_stored::decode(part.slice(&file)).unwrap()
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn a_site_replays_with_the_visitors_rom_and_holds_none_without_leave() {
     let game = catalog(&sandbox).games.remove(0);
     assert_eq!(game.rom, None);
     let manifest: CorpusManifest = fetch(&sandbox, game.corpora[0].manifest);
-    let tree: MomentTree = fetch(&sandbox, manifest.tree);
+    let tree: MomentTree = fetch(&sandbox, game.corpora[0].tree);
     let target = tree.numbers().next_back().unwrap();
     let (start, pack) = manifest.keyframe_before(&tree, target).unwrap();
     let pack: KeyframePack = fetch(&sandbox, pack);

@@ -15,13 +15,13 @@ const CANDIDATES: usize = 8;
 
 /// Colourful moments spread over the games and over each one's longest play, blurred and
 /// compressed like frames of a video.
-pub fn screenshots(games: &[(Game, Vec<Corpus>)]) -> Result<Vec<Vec<u8>>> {
+pub fn screenshots(games: &[&Game]) -> Result<Vec<Vec<u8>>> {
     let shown = games.len().min(COUNT);
     let parts = COUNT.div_ceil(shown.max(1));
     let mut screenshots = Vec::new();
     for example in 0..COUNT.min(shown * parts) {
-        let (_, corpora) = &games[example % shown * games.len() / shown];
-        let Some((corpus, play)) = longest_play(corpora) else {
+        let corpora = games[example % shown * games.len() / shown].corpora()?;
+        let Some((corpus, play)) = longest_play(&corpora) else {
             continue;
         };
         let Some(part) = play.chunks(play.len().div_ceil(parts)).nth(example / shown) else {

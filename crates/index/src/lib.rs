@@ -3,9 +3,10 @@
 //! ```text
 //! SearchIndex ─┬─ Model, Map
 //!              └─ game ─┬─ MemoryModel
-//!                       └─ corpus ─┬─ Route (centroids) ── Shard ── ThumbnailPack
-//!                                  ├─ Directory ── Vectors (memory, own model)
-//!                                  └─ Map
+//!                       └─ corpus ─┬─ Routes (centroids)
+//!                                  ├─ Shard ── ThumbnailPack
+//!                                  ├─ Vectors (memory, own model)
+//!                                  └─ Directory, Map
 //! ```
 //!
 //! Every link is a content hash. Nothing here decodes pictures or runs a model, so the page's own
@@ -20,6 +21,7 @@ mod metrics;
 mod palette;
 mod query;
 mod root;
+mod routes;
 mod shard;
 #[cfg(test)]
 mod tests;
@@ -37,10 +39,11 @@ pub use query::{
     Analogy, CorpusRef, Detected, Hit, MAX_PICTURES, MAX_SCENES, MomentRef, Picture, Query,
     QueryPicture, Results, Scene, TimelinePoint,
 };
-pub use root::{CorpusIndex, GameIndex, Model, Route, SearchIndex};
+pub use root::{CorpusIndex, GameIndex, Model, SearchIndex, ShardEntry};
+pub use routes::{Route, Routes};
 pub use shard::{Directory, Member, PackEntry, Shard};
 pub use thumbnail::{Thumbnail, ThumbnailPack};
-pub use vectors::{MAX_DIMENSIONS, Vectors, dot, mean_direction, normalise};
+pub use vectors::{MAX_DIMENSIONS, Precision, Vectors, dot, mean_direction, normalise};
 
 fn ensure(holds: bool, otherwise: &str) -> Result<(), String> {
     if holds {

@@ -14,6 +14,8 @@ pub const MEMORY_BYTES: usize = 4096;
 const DIMENSIONS: usize = 256;
 /// The most addresses that a projection reads.
 const MAX_ADDRESSES: usize = 4096;
+/// Values are counted for this many addresses together, so that each dump is read in runs.
+const ADDRESSES_AT_ONCE: usize = 256;
 
 /// What turns one game's RAM into vectors.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,10 +72,10 @@ impl Projection {
                 *changes += u32::from(before != after);
             }
         }
-        let mut weights: Vec<(u32, u8)> = (0..length)
-            .filter(|&address| varies[address])
-            .map(|address| {
-                let diversity = diversity(steps.iter().map(|(_, ram)| ram[address]));
+        let varying: Vec<usize> = (0..length).filter(|&address| varies[address]).collect();
+        let mut weights: Vec<(u32, u8)> = (varying.chunks(ADDRESSES_AT_ONCE))
+            .flat_map(|addresses| addresses.iter().zip(diversities(steps, addresses)))
+            .map(|(&address, diversity)| {
                 let churn = changes[address] as f32 / steps.len() as f32;
                 (address as u32, weight(diversity, churn))
             })
@@ -112,12 +114,17 @@ fn weight(diversity: f32, churn: f32) -> u8 {
     (127.0 * diversity * lasting) as u8
 }
 
-/// The chance that two of the values, drawn at random, differ.
-fn diversity(values: impl ExactSizeIterator<Item = u8>) -> f32 {
-    let total = values.len() as f32;
-    let mut counts = [0.0f32; 256];
-    values.for_each(|value| counts[usize::from(value)] += 1.0);
-    1.0 - crate::dot(&counts, &counts) / (total * total)
+/// For each address, the chance that two of its values after a step, drawn at random, differ.
+fn diversities(steps: &[(&[u8], &[u8])], addresses: &[usize]) -> Vec<f32> {
+    let mut counts = vec![[0.0f32; 256]; addresses.len()];
+    for (_, ram) in steps {
+        for (counts, &address) in counts.iter_mut().zip(addresses) {
+            counts[usize::from(ram[address])] += 1.0;
+        }
+    }
+    let total = steps.len() as f32;
+    let diversity = |counts: &[f32; 256]| 1.0 - crate::dot(counts, counts) / (total * total);
+    counts.iter().map(diversity).collect()
 }
 
 /// Each pair of address and value adds its weight to four components, with random signs.

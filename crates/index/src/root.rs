@@ -1,9 +1,9 @@
-//! The one file that leads to all others, and routes a query to a few shards.
+//! The one file that leads to all others.
 
-use moments_stored::{Address, Kind, Stored};
+use moments_stored::{Address, Kind, Part, Stored};
 use serde::{Deserialize, Serialize};
 
-use crate::{CorpusRef, Directory, Edition, Vectors};
+use crate::{CorpusRef, Directory, Edition};
 
 /// The root of a library's or a site's search files.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -12,6 +12,8 @@ pub struct SearchIndex {
     pub model: Address,
     /// The [`crate::Map`] of all landmarks. Only a site has one.
     pub map: Option<Address>,
+    /// Whether shards and thumbnail packs share files, so that a search can afford few of those.
+    pub bundled: bool,
     /// By name.
     pub games: Vec<GameIndex>,
 }
@@ -20,9 +22,11 @@ pub struct SearchIndex {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GameIndex {
     pub name: String,
+    /// The hash of its ROM, by which it is known under another name.
+    pub rom: [u8; 32],
     pub edition: Edition,
     /// The [`crate::MemoryModel`] behind the memory vectors of all the game's corpora.
-    pub memory_model: Address,
+    pub memory_model: Part,
     pub corpora: Vec<CorpusIndex>,
 }
 
@@ -32,25 +36,27 @@ pub struct CorpusIndex {
     pub name: String,
     /// How many moments the corpus had when it was indexed.
     pub moments: u32,
+    /// Its [`crate::Routes`].
+    pub routes: Part,
     /// Its [`Directory`].
-    pub directory: Address,
+    pub directory: Part,
     /// Its [`crate::Map`].
-    pub map: Address,
+    pub map: Part,
     /// A [`Model`] that replaces the shared one when only this corpus is searched.
     pub own_model: Option<Address>,
     /// Empty while a damaged corpus waits to be indexed again.
-    pub routes: Vec<Route>,
+    pub shards: Vec<ShardEntry>,
 }
 
-/// A shard, and enough about it to decide whether to fetch it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Route {
+/// A shard and the files that run beside it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ShardEntry {
     /// A [`crate::Shard`].
-    pub shard: Address,
-    /// The mean direction of each of the shard's packs, then a few rows far from all of those.
-    pub centroids: Vectors,
-    /// The mean [`crate::palette`] of each pack.
-    pub palettes: Vectors,
+    pub shard: Part,
+    /// [`crate::Vectors`] with the memory vector of each member.
+    pub memory: Part,
+    /// [`crate::Vectors`] with each row as the corpus's own model sees it.
+    pub own: Option<Part>,
 }
 
 impl SearchIndex {
@@ -84,20 +90,16 @@ impl GameIndex {
 }
 
 impl CorpusIndex {
-    /// Every file of this corpus, given its directory. Searching it also takes
-    /// [`SearchIndex::model`] and [`GameIndex::memory_model`].
+    /// Every file of this corpus, given its directory; a bundle comes more than once. Searching it
+    /// also takes [`SearchIndex::model`] and [`GameIndex::memory_model`].
     pub fn files(&self, directory: &Directory) -> Vec<Address> {
-        let mut files = vec![self.directory, self.map];
-        files.extend(self.own_model);
-        files.extend(self.routes.iter().map(|route| route.shard));
-        files.extend(
-            directory
-                .memory
-                .iter()
-                .chain(&directory.own)
-                .chain(&directory.packs),
-        );
-        files
+        let shards = (self.shards.iter())
+            .flat_map(|entry| [entry.shard, entry.memory].into_iter().chain(entry.own));
+        let parts = [self.routes, self.directory, self.map].into_iter();
+        (parts.chain(shards).map(|part| part.file))
+            .chain(self.own_model)
+            .chain(directory.thumbnails.iter().copied())
+            .collect()
     }
 }
 
@@ -106,8 +108,16 @@ impl Stored for SearchIndex {
         magic: *b"MIDX",
         version: 1,
         name: "search index",
-        max_bytes: 256 << 20,
+        max_bytes: 64 << 20,
     };
+
+    fn validate(&self) -> Result<(), String> {
+        let mut corpora = self.games.iter().flat_map(|game| &game.corpora);
+        let is_sound = corpora.all(|corpus| {
+            (corpus.shards.iter()).all(|entry| entry.own.is_some() == corpus.own_model.is_some())
+        });
+        crate::ensure(is_sound, "a corpus's own model and vectors do not match")
+    }
 }
 
 /// An ONNX encoder of pictures.

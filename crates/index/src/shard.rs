@@ -1,6 +1,6 @@
 //! The files that hold one corpus's vectors.
 
-use moments_stored::{Address, Kind, Stored};
+use moments_stored::{Address, Kind, Part, Stored};
 use serde::{Deserialize, Serialize};
 
 use crate::{Vectors, ensure};
@@ -32,10 +32,10 @@ pub struct Member {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PackEntry {
     /// A [`crate::ThumbnailPack`].
-    pub file: Address,
+    pub file: Part,
     /// The row after the run's last.
     pub end: u32,
-    /// The moment nearest the run's centroid.
+    /// The moment that stands for the run on the library's map.
     pub landmark: u32,
 }
 
@@ -78,22 +78,19 @@ impl Stored for Shard {
             "its moments do not match its vectors",
         )?;
         let covers = self.packs.is_sorted_by(|a, b| a.end < b.end)
+            && self.packs.first().is_some_and(|first| first.end > 0)
             && self.packs.last().is_some_and(|last| last.end == rows);
         ensure(covers, "its thumbnail packs do not match its vectors")
     }
 }
 
-/// What a picture query can do without: where each moment of a corpus is, and its other files.
+/// What a picture query can do without: where each moment of a corpus is, and its thumbnails.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Directory {
     /// For each moment number, the shard that holds it.
     pub shard_of: Vec<u32>,
-    /// For each shard, [`Vectors`] with the memory vector of each member.
-    pub memory: Vec<Address>,
-    /// For each shard, [`Vectors`] with each row as the corpus's own model sees it. Else empty.
-    pub own: Vec<Address>,
-    /// Every thumbnail pack.
-    pub packs: Vec<Address>,
+    /// Every file that holds its thumbnail packs, in the order of the shards.
+    pub thumbnails: Vec<Address>,
 }
 
 impl Stored for Directory {
@@ -103,11 +100,4 @@ impl Stored for Directory {
         name: "shard directory",
         max_bytes: 32 << 20,
     };
-
-    fn validate(&self) -> Result<(), String> {
-        let shards = self.memory.len();
-        let is_sound = self.shard_of.iter().all(|&shard| (shard as usize) < shards)
-            && (self.own.is_empty() || self.own.len() == shards);
-        ensure(is_sound, "it names a shard that does not exist")
-    }
 }

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 pub const MAX_DIMENSIONS: usize = 1024;
 /// What a vector's largest component is scaled to. Rounding then moves a cosine by about 0.001.
 const PEAK: f32 = 63.0;
+/// The same for a query. Products with the longest vector still fit in 32 bits.
+const QUERY_PEAK: f32 = 1023.0;
 
 /// The dot product, summed in a fixed order that vectorises.
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
@@ -45,14 +47,47 @@ pub(crate) fn add_scaled(sum: &mut Vec<f32>, vector: &[f32], weight: f32) {
     }
 }
 
+/// How finely a routing table keeps a component.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Precision {
+    /// One of -3, -1, 1 and 3, which moves a cosine by about 0.02.
+    TwoBits,
+    /// From -7 to 7, which moves it by about 0.006.
+    FourBits,
+}
+
+impl Precision {
+    /// The bits of a component, the value that code zero stands for, and the step between values.
+    fn coding(self) -> (usize, i8, i8) {
+        match self {
+            Self::TwoBits => (2, -3, 2),
+            Self::FourBits => (4, -7, 1),
+        }
+    }
+
+    fn quantise(self, row: &[f32]) -> Vec<i8> {
+        match self {
+            Self::FourBits => quantise(row, 7.0).map(|value| value as i8).collect(),
+            Self::TwoBits => {
+                // For normally distributed values the best threshold is about their deviation.
+                let large = (dot(row, row) / row.len() as f32).sqrt();
+                let level = |value: &f32| if value.abs() > large { 3.0f32 } else { 1.0 };
+                (row.iter().map(|value| level(value).copysign(*value) as i8)).collect()
+            }
+        }
+    }
+}
+
 /// Rows of directions, a byte a component.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(into = "Deltas", try_from = "Deltas")]
+#[serde(into = "Coded", try_from = "Coded")]
 pub struct Vectors {
     dimensions: usize,
     values: Vec<i8>,
     /// One over each row's length, or zero.
     scales: Vec<f32>,
+    /// Set if the values are few enough to be stored in less than a byte.
+    precision: Option<Precision>,
 }
 
 impl Vectors {
@@ -65,6 +100,16 @@ impl Vectors {
         Self::from_values(dimensions.max(1), values.collect())
     }
 
+    /// Quantises rows of one length more coarsely.
+    pub fn coarse(precision: Precision, rows: &[Vec<f32>]) -> Self {
+        let dimensions = rows.first().map_or(1, |row| row.len().max(1));
+        let values = rows.iter().flat_map(|row| precision.quantise(row));
+        Self {
+            precision: Some(precision),
+            ..Self::from_values(dimensions, values.collect())
+        }
+    }
+
     fn from_values(dimensions: usize, values: Vec<i8>) -> Self {
         let scales = values
             .chunks_exact(dimensions)
@@ -74,6 +119,7 @@ impl Vectors {
             dimensions,
             values,
             scales,
+            precision: None,
         }
     }
 
@@ -102,11 +148,25 @@ impl Vectors {
 
     /// The cosine between each row and `query`.
     pub fn cosines(&self, query: &[f32]) -> Vec<f32> {
-        let query: Vec<i16> = quantise(query, 1023.0).collect();
-        let scale = inverse_length(product(&query, &query));
-        let rows = self.values.chunks_exact(self.dimensions).zip(&self.scales);
-        rows.map(|(row, row_scale)| product(row, &query) as f32 * row_scale * scale)
+        let query: Vec<i16> = quantise(query, QUERY_PEAK).collect();
+        self.scan(&query, inverse_length(product(&query, &query)))
             .collect()
+    }
+
+    /// For each of some tables, the cosine between `query` and its nearest row.
+    pub fn highest_cosines<'a>(
+        tables: impl IntoIterator<Item = &'a Self>,
+        query: &[f32],
+    ) -> Vec<f32> {
+        let query: Vec<i16> = quantise(query, QUERY_PEAK).collect();
+        let scale = inverse_length(product(&query, &query));
+        let highest = |table: &Self| table.scan(&query, scale).fold(-1.0, f32::max);
+        tables.into_iter().map(highest).collect()
+    }
+
+    fn scan(&self, query: &[i16], scale: f32) -> impl Iterator<Item = f32> {
+        let rows = self.values.chunks_exact(self.dimensions).zip(&self.scales);
+        rows.map(move |(row, row_scale)| product(row, query) as f32 * row_scale * scale)
     }
 
     /// The cosine between one of these rows and one of `other`'s.
@@ -142,44 +202,75 @@ fn inverse_length(squares: i32) -> f32 {
     }
 }
 
-/// As stored: each row less the one before, wrapping. Neighbours are alike, so this deflates well.
+/// As stored.
 #[derive(Serialize, Deserialize)]
-struct Deltas {
+struct Coded {
     dimensions: usize,
+    rows: usize,
+    precision: Option<Precision>,
+    /// With a precision, codes packed from each byte's low end. Without, each row less the one
+    /// before, wrapping: neighbours are alike, so this deflates well.
     #[serde(with = "serde_bytes")]
     bytes: Vec<u8>,
 }
 
-impl From<Vectors> for Deltas {
-    fn from(
-        Vectors {
-            dimensions, values, ..
-        }: Vectors,
-    ) -> Self {
-        let before = std::iter::repeat_n(&0, dimensions).chain(&values);
-        let bytes = values
-            .iter()
-            .zip(before)
-            .map(|(value, before)| value.wrapping_sub(*before) as u8);
+impl From<Vectors> for Coded {
+    fn from(vectors: Vectors) -> Self {
+        let values = &vectors.values;
+        let bytes = match vectors.precision.map(Precision::coding) {
+            Some((bits, lowest, step)) => {
+                let code = |byte: u8, value: &i8| byte << bits | ((value - lowest) / step) as u8;
+                (values.chunks(8 / bits).map(|few| few.iter().rfold(0, code))).collect()
+            }
+            None => {
+                let before = std::iter::repeat_n(&0, vectors.dimensions).chain(values);
+                (values.iter().zip(before))
+                    .map(|(value, before)| value.wrapping_sub(*before) as u8)
+                    .collect()
+            }
+        };
         Self {
-            dimensions,
-            bytes: bytes.collect(),
+            dimensions: vectors.dimensions,
+            rows: vectors.len(),
+            precision: vectors.precision,
+            bytes,
         }
     }
 }
 
-impl TryFrom<Deltas> for Vectors {
+impl TryFrom<Coded> for Vectors {
     type Error = &'static str;
 
-    fn try_from(Deltas { dimensions, bytes }: Deltas) -> Result<Self, Self::Error> {
-        if !(1..=MAX_DIMENSIONS).contains(&dimensions) || !bytes.len().is_multiple_of(dimensions) {
-            return Err("the vectors have an impossible length");
+    fn try_from(coded: Coded) -> Result<Self, Self::Error> {
+        let Coded {
+            dimensions,
+            rows,
+            precision,
+            bytes,
+        } = coded;
+        let coding = precision.map(Precision::coding);
+        let in_a_byte = coding.map_or(1, |(bits, ..)| 8 / bits);
+        let count = (rows.checked_mul(dimensions))
+            .filter(|count| count.div_ceil(in_a_byte) == bytes.len())
+            .filter(|_| (1..=MAX_DIMENSIONS).contains(&dimensions))
+            .ok_or("the vectors have an impossible length")?;
+        let mut values: Vec<i8> = Vec::with_capacity(bytes.len() * in_a_byte);
+        if let Some((bits, lowest, step)) = coding {
+            for byte in bytes {
+                let code = |at: usize| (byte >> (at * bits) & ((1 << bits) - 1)) as i8;
+                values.extend((0..in_a_byte).map(|at| lowest + step * code(at)));
+            }
+            values.truncate(count);
+        } else {
+            values.extend(bytes.into_iter().map(|byte| byte as i8));
+            for at in dimensions..count {
+                values[at] = values[at].wrapping_add(values[at - dimensions]);
+            }
         }
-        let mut values: Vec<i8> = bytes.into_iter().map(|byte| byte as i8).collect();
-        for at in dimensions..values.len() {
-            values[at] = values[at].wrapping_add(values[at - dimensions]);
-        }
-        Ok(Self::from_values(dimensions, values))
+        Ok(Self {
+            precision,
+            ..Self::from_values(dimensions, values)
+        })
     }
 }
 

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use moments_index::{
-    CorpusIndex, Directory, Map, MapPoint, Member, PALETTE_DIMENSIONS, PackEntry, Route, Shard,
-    ThumbnailPack, Vectors, dot, mean_direction, palette,
+    CorpusIndex, Directory, Map, MapPoint, Member, PALETTE_DIMENSIONS, PackEntry, Route, Routes,
+    Shard, ShardEntry, ThumbnailPack, Vectors, dot, mean_direction, palette,
 };
 use moments_library::Corpus;
-use moments_stored::Address;
+use moments_stored::{Address, Part};
 use moments_vision::Embedder;
 use rayon::prelude::*;
 
@@ -18,21 +18,17 @@ use crate::{Result, cluster, corpus_ref, map};
 
 /// The part of a corpus's index that depends only on its pictures and the shared model.
 pub(crate) struct Layout {
-    routes: Vec<Route>,
-    shards: Vec<Shard>,
-    map: Address,
+    routes: Part,
+    shards: Vec<(Part, Shard)>,
+    map: Part,
 }
 
 impl Layout {
     pub fn read(store: &Store, corpus: &CorpusIndex) -> Result<Self> {
-        let shards = corpus
-            .routes
-            .iter()
-            .map(|route| store.get(route.shard))
-            .collect::<Result<_>>()?;
+        let read = |entry: &ShardEntry| Ok((entry.shard, store.get(entry.shard)?));
         Ok(Self {
-            routes: corpus.routes.clone(),
-            shards,
+            routes: corpus.routes,
+            shards: corpus.shards.iter().map(read).collect::<Result<_>>()?,
             map: corpus.map,
         })
     }
@@ -64,7 +60,7 @@ impl Layout {
         );
         let (routes, shards) = written?;
         Ok(Self {
-            routes,
+            routes: store.put(&Routes(routes))?,
             shards,
             map: map?,
         })
@@ -76,40 +72,36 @@ impl Layout {
         store: &Store,
         corpus: &Corpus,
         memory: &MemoryEmbedder,
-        own: Option<(Address, Vec<Address>)>,
+        own: Option<(Address, Vec<Part>)>,
     ) -> Result<CorpusIndex> {
         let memories = memory.embed_corpus(corpus)?;
         let mut directory = Directory {
             shard_of: vec![0; memories.len()],
-            memory: Vec::new(),
-            own: Vec::new(),
-            packs: Vec::new(),
+            thumbnails: Vec::new(),
         };
-        for (place, shard) in (0..).zip(&self.shards) {
-            shard
-                .members
-                .iter()
-                .for_each(|member| directory.shard_of[member.number as usize] = place);
-            let rows = shard
-                .members
-                .iter()
-                .map(|member| &memories[member.number as usize][..]);
-            directory
-                .memory
-                .push(store.put(&Vectors::new(memories[0].len(), rows))?);
-            directory
-                .packs
-                .extend(shard.packs.iter().map(|pack| pack.file));
-        }
         let (own_model, own_files) = own.unzip();
-        directory.own = own_files.unwrap_or_default();
+        let mut own_files = own_files.into_iter().flatten();
+        let mut shards = Vec::new();
+        for (place, (file, shard)) in (0..).zip(&self.shards) {
+            for member in &shard.members {
+                directory.shard_of[member.number as usize] = place;
+            }
+            (directory.thumbnails).extend(shard.packs.iter().map(|pack| pack.file.file));
+            let rows = (shard.members.iter()).map(|member| &memories[member.number as usize][..]);
+            shards.push(ShardEntry {
+                shard: *file,
+                memory: store.put(&Vectors::new(memories[0].len(), rows))?,
+                own: own_files.next(),
+            });
+        }
         Ok(CorpusIndex {
             name: corpus.name().to_owned(),
             moments: memories.len() as u32,
+            routes: self.routes,
             directory: store.put(&directory)?,
             map: self.map,
             own_model,
-            routes: self.routes,
+            shards,
         })
     }
 
@@ -119,7 +111,7 @@ impl Layout {
         store: &Store,
         corpus: &Corpus,
         embedder: &Embedder,
-    ) -> Result<Vec<Address>> {
+    ) -> Result<Vec<Part>> {
         let firsts = |shard: &Shard| -> Vec<u32> {
             shard
                 .members
@@ -127,7 +119,8 @@ impl Layout {
                 .map(|run| run[0].number)
                 .collect()
         };
-        let wanted: HashSet<u32> = self.shards.iter().flat_map(firsts).collect();
+        let shards = || self.shards.iter().map(|(_, shard)| shard);
+        let wanted: HashSet<u32> = shards().flat_map(firsts).collect();
         let vectors = embed_pictures(corpus, embedder, |number| wanted.contains(&number))?;
         let write = |shard: &Shard| {
             let rows = firsts(shard)
@@ -135,7 +128,7 @@ impl Layout {
                 .map(|number| &vectors[number as usize][..]);
             store.put(&Vectors::new(embedder.dimensions(), rows))
         };
-        self.shards.iter().map(write).collect()
+        shards().map(write).collect()
     }
 }
 
@@ -170,7 +163,7 @@ fn write_shard(
     corpus: &Corpus,
     model: Address,
     packs: &[Vec<&Look>],
-) -> Result<(Route, Shard)> {
+) -> Result<(Route, (Part, Shard))> {
     let (mut entries, mut centroids, mut end) = (Vec::new(), Vec::new(), 0);
     for pack in packs {
         let centroid = mean_direction(pack.iter().map(|look| &look.vector[..]));
@@ -214,14 +207,11 @@ fn write_shard(
     };
     let palettes: Vec<_> = packs.iter().map(mean_palette).collect();
     let palettes = Vectors::new(PALETTE_DIMENSIONS, palettes.iter().map(Vec::as_slice));
-    Ok((
-        Route {
-            shard: store.put(&shard)?,
-            centroids,
-            palettes,
-        },
-        shard,
-    ))
+    let route = Route {
+        centroids,
+        palettes,
+    };
+    Ok((route, (store.put(&shard)?, shard)))
 }
 
 /// Adds the looks that no centroid is near, farthest first. A title screen shares its pack with
@@ -253,6 +243,7 @@ fn corpus_map(corpus: &Corpus, looks: &[&Look]) -> Map {
             .iter()
             .map(|look| &look.vector[..])
             .collect::<Vec<_>>(),
+        map::CORPUS_SAMPLE,
     );
     let mut points = Vec::new();
     for (look, [x, y]) in looks.iter().zip(positions) {

@@ -1,74 +1,278 @@
-//! Hands a site the search files of the corpora that it publishes.
+//! Hands a site the search files of the games that it publishes.
 
-use std::io;
+use std::collections::BTreeMap;
 
-use moments_index::{Map, MapPoint, SearchIndex, Shard};
-use moments_library::{Corpus, Library};
-use moments_stored::{Address, encode};
+use moments_index::{
+    CorpusIndex, CorpusRef, Directory, GameIndex, Map, MapPoint, Routes, SearchIndex, Shard,
+    mean_direction,
+};
+use moments_library::{Grain, Library, LibraryError, Size};
+use moments_search::SearchError;
+use moments_stored::{Address, Bundler, Part, count_bundles, encode};
+use rayon::prelude::*;
 
+use crate::routing::Density;
 use crate::store::Store;
-use crate::update::covers;
-use crate::{IndexError, Result, corpus_ref, map};
+use crate::{IndexError, Progress, Result, map};
 
-/// Gives `put` every file that searching `corpora` takes, and returns the address of the root.
-pub fn export(
-    library: &Library,
-    corpora: &[Corpus],
-    put: &mut dyn FnMut(&[u8]) -> io::Result<Address>,
-) -> Result<Address> {
-    let store = Store::of(library);
-    let mut index = store.root()?;
-    for corpus in corpora {
-        let name = corpus_ref(corpus);
-        if !index
-            .corpus(&name)
-            .is_some_and(|entry| covers(entry, corpus))
-        {
-            return Err(IndexError::Stale(name));
-        }
-    }
-    for game in &mut index.games {
-        let chosen: Vec<&Corpus> = corpora
-            .iter()
-            .filter(|corpus| corpus.game().name() == game.name)
-            .collect();
-        game.corpora
-            .retain(|entry| chosen.iter().any(|corpus| corpus.name() == entry.name));
-    }
-    index.games.retain(|game| !game.corpora.is_empty());
+/// The routing table is always bundled, as a search of all games reads all of it.
+const TABLE_FILE_BYTES: usize = 2_000_000;
+/// About the most that a routing table and the library's map come to.
+const MAX_TABLE_BYTES: u64 = 8_000_000;
 
-    let mut put = |bytes: &[u8]| put(bytes).map_err(IndexError::Export);
-    for file in store.files(&index)? {
-        put(&store.bytes(file)?)?;
-    }
-    index.map = Some(put(&encode(&library_map(&store, &index)?))?);
-    put(&encode(&index))
+/// Stores one file of a site.
+pub type Put<'a> = &'a (dyn Fn(&[u8]) -> std::result::Result<Address, LibraryError> + Sync);
+
+/// The indexed games that a site is to have.
+pub struct Export {
+    store: Store,
+    index: SearchIndex,
+    /// For each corpus of each game.
+    directories: Vec<Vec<Directory>>,
+    density: Option<Density>,
 }
 
-fn library_map(store: &Store, index: &SearchIndex) -> Result<Map> {
-    let (mut landmarks, mut vectors) = (Vec::new(), Vec::new());
-    for (place, corpus) in (0..).zip(index.games.iter().flat_map(|game| &game.corpora)) {
-        for route in &corpus.routes {
-            for (pack, row) in store
-                .get::<Shard>(route.shard)?
-                .packs
+/// A game whose files are written, but for those that all games share.
+struct Exported {
+    game: GameIndex,
+    /// For each corpus, the file of its routes, and its landmarks' numbers and vectors.
+    routes: Vec<Vec<u8>>,
+    landmarks: Vec<Vec<(u32, Vec<f32>)>>,
+}
+
+impl Export {
+    /// Takes the games of these names from a library whose index is up to date.
+    pub fn open(library: &Library, games: &[&str]) -> Result<Self> {
+        let store = Store::of(library);
+        let mut index = store.root()?;
+        let entry = |&name: &&str| {
+            let unknown = || SearchError::UnknownGame(name.into());
+            index.game(name).cloned().ok_or_else(unknown)
+        };
+        index.games = games
+            .iter()
+            .map(entry)
+            .collect::<std::result::Result<_, _>>()?;
+        let directories = |game: &GameIndex| {
+            (game.corpora.iter())
+                .map(|corpus| store.get(corpus.directory))
+                .collect()
+        };
+        let corpora = index.games.iter().flat_map(|game| &game.corpora);
+        Ok(Self {
+            density: Density::for_moments(corpora.map(|corpus| u64::from(corpus.moments)).sum()),
+            directories: index.games.iter().map(directories).collect::<Result<_>>()?,
+            store,
+            index,
+        })
+    }
+
+    /// About what [`Self::write`] comes to.
+    pub fn estimate(&self, grain: Grain) -> Size {
+        let bundled = |limit, parts: Vec<Part>| Size {
+            files: count_bundles(limit, parts.iter().map(|part| part.bytes)),
+            bytes: parts.iter().map(|part| u64::from(part.bytes)).sum(),
+        };
+        let (mut size, mut table) = (Size::of_file(self.index.model.bytes), 0);
+        for (game, directories) in self.index.games.iter().zip(&self.directories) {
+            let corpora = || game.corpora.iter();
+            let shards = corpora()
+                .flat_map(|corpus| &corpus.shards)
+                .map(|entry| entry.shard);
+            let thumbnails = directories
                 .iter()
-                .zip(0..route.centroids.len())
-            {
-                landmarks.push((place, pack.landmark));
-                vectors.push(route.centroids.row(row));
+                .flat_map(|directory| &directory.thumbnails);
+            let mut others = vec![game.memory_model];
+            for corpus in corpora() {
+                others.extend(
+                    [corpus.directory, corpus.map]
+                        .into_iter()
+                        .chain(beside(corpus)),
+                );
+                size = size
+                    + (corpus
+                        .own_model
+                        .iter()
+                        .map(|model| Size::of_file(model.bytes)))
+                    .sum();
+                table += u64::from(corpus.routes.bytes);
+            }
+            size = size
+                + bundled(grain.shards, shards.collect())
+                + bundled(
+                    grain.thumbnails,
+                    thumbnails.map(|&file| file.into()).collect(),
+                )
+                + bundled(grain.others, others);
+        }
+        let bytes = table.min(MAX_TABLE_BYTES);
+        let files = 2 + (bytes as usize).div_ceil(TABLE_FILE_BYTES);
+        size + Size { files, bytes }
+    }
+
+    /// Gives `put` every file that searching takes, and returns the address of the root.
+    /// `progress` counts games.
+    pub fn write(&self, grain: Grain, put: Put, progress: Progress) -> Result<Address> {
+        let mut games = Vec::new();
+        let mut table = Bundler::new(TABLE_FILE_BYTES, put);
+        let (mut landmarks, mut corpora) = (Vec::new(), 0);
+        let all: Vec<_> = self.index.games.iter().zip(&self.directories).collect();
+        for batch in all.chunks(4 * rayon::current_num_threads()) {
+            if !progress(games.len() as u64, all.len() as u64) {
+                return Err(IndexError::Interrupted);
+            }
+            let write = |&(game, directories): &(&GameIndex, &Vec<Directory>)| {
+                self.game(game, directories, grain, put)
+            };
+            for exported in batch.par_iter().map(write).collect::<Result<Vec<_>>>()? {
+                for (routes, own) in exported.routes.iter().zip(exported.landmarks) {
+                    table.push(routes)?;
+                    landmarks.extend(
+                        own.into_iter()
+                            .map(|(number, vector)| (corpora, number, vector)),
+                    );
+                    corpora += 1;
+                }
+                games.push(exported.game);
             }
         }
+        let corpora = games.iter_mut().flat_map(|game| &mut game.corpora);
+        for (corpus, routes) in corpora.zip(table.finish()?) {
+            corpus.routes = routes;
+        }
+        let index = SearchIndex {
+            model: put(&self.store.bytes(self.index.model)?)?,
+            map: Some(put(&encode(&library_map(&self.index, &landmarks)))?),
+            bundled: grain.is_bundled(),
+            games,
+        };
+        Ok(put(&encode(&index))?)
     }
-    let positions = map::lay_out(&vectors.iter().map(Vec::as_slice).collect::<Vec<_>>());
-    let point = |((corpus, number), [x, y]): ((u32, u32), [u16; 2])| MapPoint {
+
+    /// Each file is written after those that it names: thumbnails, shards, then the rest.
+    fn game(
+        &self,
+        game: &GameIndex,
+        directories: &[Directory],
+        grain: Grain,
+        put: Put,
+    ) -> Result<Exported> {
+        let store = &self.store;
+        let mut thumbnails = Bundler::new(grain.thumbnails, put);
+        let packs = || {
+            directories
+                .iter()
+                .flat_map(|directory| &directory.thumbnails)
+        };
+        for &pack in packs() {
+            thumbnails.push(&store.bytes(pack)?)?;
+        }
+        let moved: BTreeMap<Address, Part> = packs().copied().zip(thumbnails.finish()?).collect();
+
+        let mut shards = Bundler::new(grain.shards, put);
+        let mut others = Bundler::new(grain.others, put);
+        let (mut routes, mut landmarks) = (Vec::new(), Vec::new());
+        others.push(&store.bytes(game.memory_model)?)?;
+        for (corpus, directory) in game.corpora.iter().zip(directories) {
+            let Routes(mut table) = store.get(corpus.routes)?;
+            let mut own = Vec::new();
+            for (entry, route) in corpus.shards.iter().zip(&mut table) {
+                let mut shard: Shard = store.get(entry.shard)?;
+                for pack in &mut shard.packs {
+                    let unlisted = SearchError::Mismatch(entry.shard.file);
+                    pack.file = *moved.get(&pack.file.file).ok_or(unlisted)?;
+                }
+                if let Some(density) = self.density {
+                    *route = density.coarsen(&mut shard, route);
+                }
+                own.extend(landmarks_of(&shard));
+                shards.push(&encode(&shard))?;
+            }
+            routes.push(encode(&Routes(table)));
+            landmarks.push(own);
+
+            let mut directory = directory.clone();
+            directory
+                .thumbnails
+                .iter_mut()
+                .for_each(|pack| *pack = moved[pack].file);
+            directory.thumbnails.dedup();
+            others.push(&encode(&directory))?;
+            // The game may have been renamed since its map was made.
+            let mut map: Map = store.get(corpus.map)?;
+            map.corpora.fill(CorpusRef {
+                game: game.name.clone(),
+                corpus: corpus.name.clone(),
+            });
+            others.push(&encode(&map))?;
+            for part in beside(corpus) {
+                others.push(&store.bytes(part)?)?;
+            }
+            if let Some(model) = corpus.own_model {
+                put(&store.bytes(model)?)?;
+            }
+        }
+        Ok(Exported {
+            game: relocated(game.clone(), shards.finish()?, others.finish()?),
+            routes,
+            landmarks,
+        })
+    }
+}
+
+/// The memory vectors and own vectors of a corpus's shards.
+fn beside(corpus: &CorpusIndex) -> impl Iterator<Item = Part> {
+    (corpus.shards.iter()).flat_map(|entry| [entry.memory].into_iter().chain(entry.own))
+}
+
+/// Points a game at its files on the site, which come in the order that they were written.
+fn relocated(mut game: GameIndex, shards: Vec<Part>, others: Vec<Part>) -> GameIndex {
+    let (mut shard_slots, mut other_slots) = (Vec::new(), vec![&mut game.memory_model]);
+    for corpus in &mut game.corpora {
+        other_slots.extend([&mut corpus.directory, &mut corpus.map]);
+        for entry in &mut corpus.shards {
+            shard_slots.push(&mut entry.shard);
+            other_slots.extend([&mut entry.memory].into_iter().chain(&mut entry.own));
+        }
+    }
+    let slots = shard_slots.into_iter().chain(other_slots);
+    for (slot, part) in slots.zip(shards.into_iter().chain(others)) {
+        *slot = part;
+    }
+    game
+}
+
+/// Each landmark of a shard, with the mean of the vectors that it stands for.
+fn landmarks_of(shard: &Shard) -> Vec<(u32, Vec<f32>)> {
+    let mut start = 0;
+    let landmark = |run: &[moments_index::PackEntry]| {
+        let end = run[run.len() - 1].end as usize;
+        let rows: Vec<_> = (start..end).map(|row| shard.vectors.row(row)).collect();
+        start = end;
+        (
+            run[0].landmark,
+            mean_direction(rows.iter().map(Vec::as_slice)),
+        )
+    };
+    (shard.packs.chunk_by(|a, b| a.landmark == b.landmark))
+        .map(landmark)
+        .collect()
+}
+
+/// A landmark is its corpus's place in the index, its number and its vector.
+fn library_map(index: &SearchIndex, landmarks: &[(u32, u32, Vec<f32>)]) -> Map {
+    let vectors: Vec<&[f32]> = landmarks.iter().map(|(.., vector)| &vector[..]).collect();
+    let points = (landmarks
+        .iter()
+        .zip(map::lay_out(&vectors, map::LIBRARY_SAMPLE)))
+    .map(|(&(corpus, number, _), [x, y])| MapPoint {
         corpus,
         number,
         x,
         y,
-    };
-    Ok(Map {
+    });
+    Map {
         corpora: index.corpora().collect(),
-        points: landmarks.into_iter().zip(positions).map(point).collect(),
-    })
+        points: points.collect(),
+    }
 }

@@ -3,7 +3,7 @@
 //! ```text
 //! index/root.bin      the SearchIndex; replacing it switches to new files all at once
 //!       pending.bin   the games done so far, while a new model re-embeds the library
-//!       HASH.bin      everything else, exactly as a site holds it
+//!       HASH.bin      everything else, as a small site holds it
 //! ```
 //!
 //! All of it can be derived again from the library, but for the models.
@@ -12,9 +12,11 @@ mod cluster;
 mod corpus;
 pub mod eval;
 mod export;
+mod game;
 mod looks;
 mod map;
 mod memory;
+mod routing;
 mod searcher;
 mod store;
 #[cfg(test)]
@@ -25,11 +27,12 @@ mod verify;
 use moments_index::CorpusRef;
 use moments_library::{Corpus, LibraryError};
 use moments_search::SearchError;
+use moments_tree::FilterError;
 use moments_vision::ModelError;
 
-pub use export::export;
-pub use searcher::LibrarySearcher;
-pub use update::{Models, Progress, Updated, model, update, update_with};
+pub use export::{Export, Put};
+pub use searcher::{LibrarySearcher, select};
+pub use update::{Models, Progress, Updated, adopt, model, update, update_with};
 pub use verify::{repair, verify};
 
 /// The encoder that a library gets unless it is given another.
@@ -45,8 +48,8 @@ pub enum IndexError {
     Model(#[from] ModelError),
     #[error(transparent)]
     Search(#[from] SearchError),
-    #[error("cannot hand over a search file: {0}")]
-    Export(std::io::Error),
+    #[error(transparent)]
+    Filter(#[from] FilterError),
     #[error("{0} has moments that are not indexed; run `moments index`")]
     Stale(CorpusRef),
     #[error("indexing was interrupted; `moments index` goes on from here")]

@@ -23,8 +23,8 @@ pub(crate) struct Look {
 /// Reads looks back from an index, in the order of their first moments.
 pub(crate) fn read(store: &Store, corpus: &CorpusIndex) -> Result<Vec<Look>> {
     let mut looks = Vec::new();
-    for route in &corpus.routes {
-        let shard: Shard = store.get(route.shard)?;
+    for entry in &corpus.shards {
+        let shard: Shard = store.get(entry.shard)?;
         let mut thumbnails = Vec::new();
         for pack in &shard.packs {
             thumbnails.extend(store.get::<ThumbnailPack>(pack.file)?.0);
@@ -101,11 +101,11 @@ fn embed_range(
     known: &HashMap<Arc<Thumbnail>, usize>,
 ) -> Result<Vec<Look>> {
     let mut looks: Vec<Look> = Vec::new();
-    for (number, picture) in numbers.clone().zip(corpus.pictures(numbers)?) {
+    let add = |number, picture| -> Result<()> {
         let thumbnail = Arc::new(thumbnail(&picture));
         if let Some(look) = looks.iter_mut().find(|look| look.thumbnail == thumbnail) {
             look.numbers.push(number);
-            continue;
+            return Ok(());
         }
         let mut vector = Vec::new();
         if !known.contains_key(&thumbnail) {
@@ -117,6 +117,11 @@ fn embed_range(
             vector,
             numbers: vec![number],
         });
-    }
+        Ok(())
+    };
+    corpus
+        .map_pictures(numbers, add)?
+        .into_iter()
+        .collect::<Result<()>>()?;
     Ok(looks)
 }

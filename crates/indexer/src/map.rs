@@ -5,15 +5,17 @@ use moments_index::dot;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-/// The most vectors that t-SNE itself places, which bounds a map's cost at about half a second.
-const SAMPLE: usize = 700;
-const EPOCHS: usize = 400;
+/// The most vectors that t-SNE itself places, which bounds a map's cost. A corpus's map must cost
+/// little beside embedding the corpus.
+pub(crate) const CORPUS_SAMPLE: usize = 350;
+pub(crate) const LIBRARY_SAMPLE: usize = 1000;
+const EPOCHS: usize = 250;
 const PERPLEXITY: f32 = 20.0;
 
 /// A position for each unit vector. Similar vectors should be neighbours in the list, so that
 /// even steps through it make a fair sample.
-pub(crate) fn lay_out(vectors: &[&[f32]]) -> Vec<[u16; 2]> {
-    let step = vectors.len().div_ceil(SAMPLE).max(1);
+pub(crate) fn lay_out(vectors: &[&[f32]], most: usize) -> Vec<[u16; 2]> {
+    let step = vectors.len().div_ceil(most).max(1);
     let sample: Vec<&[f32]> = vectors.iter().copied().step_by(step).collect();
     let anchors = embed(&sample);
     let place = |(at, vector): (usize, &&[f32])| match at % step {
@@ -62,8 +64,8 @@ fn embed(sample: &[&[f32]]) -> Vec<[f32; 2]> {
         let mut tsne: tSNE<f32, &[f32]> = tSNE::new(sample);
         tsne.perplexity(count as f32 / 3.0)
             .epochs(EPOCHS)
-            .stop_lying_epoch(100)
-            .momentum_switch_epoch(100);
+            .stop_lying_epoch(70)
+            .momentum_switch_epoch(70);
         tsne.initial_embedding(start.clone())
             .barnes_hut_with_neighbors(0.7, &neighbours)
             .embedding()
@@ -134,7 +136,10 @@ mod tests {
     }
 
     fn positions(vectors: &[Vec<f32>]) -> Vec<[u16; 2]> {
-        lay_out(&vectors.iter().map(Vec::as_slice).collect::<Vec<_>>())
+        lay_out(
+            &vectors.iter().map(Vec::as_slice).collect::<Vec<_>>(),
+            CORPUS_SAMPLE,
+        )
     }
 
     #[test]

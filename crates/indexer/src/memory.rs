@@ -27,15 +27,14 @@ impl MemoryEmbedder {
 
     /// A vector for each moment.
     pub fn embed_corpus(&self, corpus: &Corpus) -> Result<Vec<Vec<f32>>> {
-        let embed = |ram: &Vec<u8>| match self {
-            Self::Projection(projection) => Ok(projection.embed(ram)),
-            Self::Trained(encoder) => Ok(encoder.embed(ram)?),
+        let embed = |_, ram: Vec<u8>| match self {
+            Self::Projection(projection) => Ok(projection.embed(&ram)),
+            Self::Trained(encoder) => Ok(encoder.embed(&ram)?),
         };
         let embed_range = |numbers| {
             corpus
-                .rams(numbers)?
-                .iter()
-                .map(embed)
+                .map_rams(numbers, embed)?
+                .into_iter()
                 .collect::<Result<Vec<_>>>()
         };
         Ok(corpus
@@ -60,19 +59,13 @@ pub(crate) fn fit(corpora: &[Corpus]) -> Result<MemoryModel> {
     let pack_stride = packs.len().div_ceil(STEPS / 4).max(1);
     let stride = total.div_ceil(STEPS * pack_stride).max(1);
     let sample = |(corpus, numbers): &(&Corpus, Range<u32>)| -> Result<Vec<(Vec<u8>, Vec<u8>)>> {
-        let rams = corpus.rams(numbers.clone())?;
-        let ram = |number: u32| {
-            rams.get(number.checked_sub(numbers.start)? as usize)
-                .cloned()
+        let step = |number: u32| {
+            let parent = corpus.tree().moments()[number as usize].parent?.0;
+            numbers.contains(&parent).then_some([parent, number])
         };
-        let step =
-            |number: u32| ram(corpus.tree().moments()[number as usize].parent?.0).zip(ram(number));
-        Ok(numbers
-            .clone()
-            .skip(1)
-            .step_by(stride)
-            .filter_map(step)
-            .collect())
+        let wanted = numbers.clone().skip(1).step_by(stride).filter_map(step);
+        let mut rams = corpus.map_rams(wanted.flatten(), |_, ram| ram)?.into_iter();
+        Ok(std::iter::from_fn(|| rams.next().zip(rams.next())).collect())
     };
     let steps = packs
         .par_iter()

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::sync::Mutex;
 
 use image::{Rgb, RgbImage, imageops};
 use moments_console::{Input, Inputs, Rom, Setup, StateHash};
 use moments_index::{Analogy, CorpusRef, Map, Picture, Query, QueryPicture, Results};
-use moments_library::{CorpusWriter, Library, Snapshot};
+use moments_library::{CorpusWriter, Grain, Library, Snapshot};
 use moments_search::{SearchError, Searcher, Step};
-use moments_stored::{Address, decode};
+use moments_stored::{Address, Part, decode};
 use moments_tree::{MomentNumber, Origin};
 use moments_vision::{Degradation, degrade};
 use rand::rngs::ChaCha8Rng;
@@ -16,6 +17,8 @@ use rand::{RngExt, SeedableRng};
 use tempfile::TempDir;
 
 use crate::*;
+
+mod scale;
 
 const ROOMS: u32 = 4;
 const STEPS: u32 = 6;
@@ -150,12 +153,24 @@ impl Fixture {
     }
 
     fn site(&self) -> (Searcher, HashMap<Address, Vec<u8>>) {
-        let mut files = HashMap::new();
-        let mut put = |bytes: &[u8]| {
-            files.insert(Address::of(bytes), bytes.to_vec());
+        self.site_in(Grain::FINEST)
+    }
+
+    fn site_in(&self, grain: Grain) -> (Searcher, HashMap<Address, Vec<u8>>) {
+        let files = Mutex::new(HashMap::new());
+        let put = |bytes: &[u8]| {
+            files
+                .lock()
+                .unwrap()
+                .insert(Address::of(bytes), bytes.to_vec());
             Ok(Address::of(bytes))
         };
-        let root = export(&self.library, &self.library.corpora().unwrap(), &mut put).unwrap();
+        let names = self.library.game_names().unwrap();
+        let names: Vec<&str> = names.iter().map(String::as_str).collect();
+        let export = Export::open(&self.library, &names).unwrap();
+        let root = export.write(grain, &put, &|_, _| true).unwrap();
+        let files = files.into_inner().unwrap();
+        assert!(files.len() <= export.estimate(grain).files);
         (Searcher::new(&files[&root]).unwrap(), files)
     }
 }
@@ -288,7 +303,11 @@ fn a_games_files_are_enough_offline_and_its_maps_hold_its_moments() {
     });
     assert!(browsed.len() == 2 && browsed[0].frame < browsed[1].frame);
 
-    let map = |file: Address| decode::<Map>(&files[&file]).unwrap().points;
+    let map = |part: Part| {
+        decode::<Map>(part.slice(&files[&part.file]))
+            .unwrap()
+            .points
+    };
     assert!(
         map(searcher.index().corpus(&corpus).unwrap().map)
             .iter()
@@ -296,7 +315,7 @@ fn a_games_files_are_enough_offline_and_its_maps_hold_its_moments() {
             .eq(0..=Play::COUNT)
     );
     assert!(
-        map(searcher.index().map.unwrap())
+        map(searcher.index().map.unwrap().into())
             .iter()
             .any(|point| (point.corpus, point.number) == (0, best.landmark))
     );
@@ -382,13 +401,6 @@ fn indexing_in_steps_embeds_only_what_is_new_and_ends_the_same() {
         }
     );
     fixture.crawl("Moth (USA)", 1, Play::COUNT);
-    let corpora = fixture.library.corpora().unwrap();
-    assert!(matches!(
-        export(&fixture.library, &corpora, &mut |bytes| Ok(Address::of(
-            bytes
-        ))),
-        Err(IndexError::Stale(_))
-    ));
     assert_eq!(
         fixture.update(),
         Updated {
@@ -456,7 +468,10 @@ fn a_corpus_searched_alone_uses_its_own_model() {
                 ..screenshot(1, 9)
             })
             .unwrap();
-        assert_eq!(searcher.advance(&mut search), Ok(Step::Need(vec![model])));
+        let Ok(Step::Need(first)) = searcher.advance(&mut search) else {
+            panic!("no model is loaded yet");
+        };
+        assert!(first.contains(&model));
         assert_eq!(
             top(&finish(&mut searcher, &files, |searcher| searcher
                 .advance(&mut search))),

@@ -38,7 +38,7 @@ pub fn repair(library: &Library) -> Result<()> {
         for corpus in &mut game.corpora {
             if !has_memory || !check(&store, corpus).is_empty() {
                 corpus.own_model = corpus.own_model.filter(|&model| store.bytes(model).is_ok());
-                corpus.routes.clear();
+                corpus.shards.clear();
                 corpus.moments = 0;
             }
         }

@@ -19,6 +19,8 @@ pub enum SearchError {
     EmptyRam,
     #[error("a RAM dump means something in one game only: choose the game to search")]
     RamNeedsGame,
+    #[error("no moment satisfies the filter")]
+    NothingSelected,
     #[error("the index has no game named {0}")]
     UnknownGame(String),
     #[error("the index has no corpus {0}")]

@@ -28,6 +28,7 @@ mod lookup;
 mod matching;
 mod ranking;
 mod rerank;
+mod router;
 mod scope;
 mod score;
 mod screenshot;
@@ -42,6 +43,7 @@ use error::step;
 pub use error::{SearchError, Step};
 use files::Files;
 use scope::Scope;
+pub use scope::Selection;
 pub use search::Search;
 
 /// Answers queries over one index, and keeps a bounded cache of its files.
@@ -70,15 +72,38 @@ impl Searcher {
         self.files.insert(file, bytes)
     }
 
-    /// Loads the shared model ahead of the first query.
+    /// Makes searches scan every vector and fetch whatever they like, to measure what routing
+    /// loses. [`Self::warm_up`] then reads all shards.
+    pub fn scan_everything(&mut self) {
+        self.shared = Scope::exhaustive(self.shared.index.clone());
+    }
+
+    /// Drops the cached files but for the models and the routing table.
+    pub fn forget_files(&mut self) {
+        self.files.clear();
+    }
+
+    /// Loads the shared model and the routing table ahead of the first query.
     pub fn warm_up(&mut self) -> Result<Step<()>, SearchError> {
-        step(self.files.embedder(self.shared.model()).map(drop))
+        let Self { shared, files } = self;
+        step((shared.load(files)).and_then(|()| files.embedder(shared.model()).map(drop)))
     }
 
     /// Checks a query and decodes its pictures. Files that have long gone unused are dropped here.
     pub fn start(&mut self, query: Query) -> Result<Search, SearchError> {
         self.files.trim();
-        Search::new(self.shared.index.clone(), query)
+        Search::new(&self.shared, query, None)
+    }
+
+    /// The same for a search that only some moments may answer. The query may then be empty, which
+    /// lists their scenes by frame.
+    pub fn start_among(
+        &mut self,
+        query: Query,
+        selection: Selection,
+    ) -> Result<Search, SearchError> {
+        self.files.trim();
+        Search::new(&self.shared, query, Some(selection))
     }
 
     /// First results for a query of pictures alone, by their vectors. They take a fraction of the

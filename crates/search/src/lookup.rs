@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use moments_index::{CorpusRef, Hit, MomentRef, QueryVector};
+use moments_index::{CorpusRef, Hit, MomentRef, QueryVector, dot};
 use moments_stored::Address;
 
 use crate::error::{Halt, SearchError};
@@ -106,19 +106,26 @@ pub(crate) fn browse(
         .collect();
     let mut landmarks = Vec::new();
     for open in scope.open(files, &shards)? {
-        let centroids = &open.at.route(&scope.index).centroids;
-        let packs = open.shard.packs.iter().zip(0..centroids.len());
-        landmarks.extend(packs.map(|(pack, row)| (-1.0f32, pack.landmark, centroids, row)));
+        let shard = &open.shard;
+        let is_landmark = |number| shard.packs.iter().any(|pack| pack.landmark == number);
+        let members = (shard.members.iter()).filter(|member| is_landmark(member.number));
+        landmarks.extend(members.map(|member| {
+            (
+                -1.0f32,
+                member.number,
+                shard.vectors.row(member.row as usize),
+            )
+        }));
     }
     let mut chosen = Vec::new();
     while chosen.len() < count {
         let farthest =
             (0..landmarks.len()).min_by(|&a, &b| landmarks[a].0.total_cmp(&landmarks[b].0));
         let Some(farthest) = farthest else { break };
-        let (_, number, centroids, row) = landmarks.swap_remove(farthest);
+        let (_, number, vector) = landmarks.swap_remove(farthest);
         chosen.push(name.moment(number));
-        for (nearness, _, others, other) in &mut landmarks {
-            *nearness = nearness.max(centroids.cosine(row, others, *other));
+        for (nearness, _, other) in &mut landmarks {
+            *nearness = nearness.max(dot(&vector, other));
         }
     }
     let mut hits = hits(scope, files, &chosen)?;
@@ -137,7 +144,7 @@ pub(crate) fn game_files(
         .game(name)
         .ok_or_else(|| SearchError::UnknownGame(name.to_owned()))?;
     files.require(game.corpora.iter().map(|corpus| corpus.directory))?;
-    let mut all = vec![index.model, game.memory_model];
+    let mut all = vec![index.model, game.memory_model.file];
     all.extend(index.map);
     for corpus in &game.corpora {
         all.extend(corpus.files(&*files.get(corpus.directory)?));

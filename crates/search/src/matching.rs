@@ -10,7 +10,7 @@ use std::sync::Arc;
 use moments_index::{Detected, Thumbnail, dot, mean_direction};
 use moments_vision::{Embedder, Placement};
 
-use crate::budget::{Allowance, FIRST, Ledger, RETRY};
+use crate::budget::{Allowance, Ledger};
 use crate::error::Halt;
 use crate::files::Files;
 use crate::ranking::{Scored, rank_by_palette, rank_looks, shortlist, sort};
@@ -42,7 +42,7 @@ struct Attempt {
 #[derive(Clone)]
 enum Lead {
     Vector,
-    /// The vector of a guess at the whole frame.
+    /// Another vector: that of a guess at the whole frame, or one that ignores colours.
     Frame(Vec<f32>),
     Palette,
 }
@@ -52,6 +52,7 @@ enum Plan {
     Area(Attempt),
     Complete,
     Mirror,
+    Layout,
     Palette,
 }
 
@@ -124,7 +125,7 @@ impl Matching {
                 attempts
                     .into_iter()
                     .map(Plan::Area)
-                    .chain([Plan::Complete, Plan::Mirror, Plan::Palette])
+                    .chain([Plan::Complete, Plan::Layout, Plan::Mirror, Plan::Palette])
                     .collect(),
             )
         } else {
@@ -151,7 +152,7 @@ impl Matching {
             next: Some(first.clone()),
             first,
             plans,
-            ledger: Ledger::default(),
+            ledger: Ledger::new(scope.budget()),
             looks: BTreeMap::new(),
             best: None,
         })
@@ -163,9 +164,9 @@ impl Matching {
         loop {
             if let Some(attempt) = self.next.clone() {
                 let (allowance, top) = if self.best.is_none() {
-                    (FIRST, top)
+                    (scope.budget().first, top)
                 } else {
-                    (RETRY, 1)
+                    (scope.budget().retry, 1)
                 };
                 self.attempt(scope, files, attempt, allowance, top)?;
                 self.next = None;
@@ -191,7 +192,7 @@ impl Matching {
                 is_fallback: true,
                 ..attempt
             }),
-            Plan::Complete if verdict.is_related() && !verdict.is_exact() => {
+            Plan::Complete if verdict.is_related() && !verdict.is_settled() => {
                 let lead = Lead::Frame(
                     embedder.embed(&attempt.readings[0].completed(verdict.placement, thumbnail))?,
                 );
@@ -225,6 +226,18 @@ impl Matching {
                     ..Attempt::new(embedder, readings)?
                 })
             }
+            // A recoloured or grey picture's scene part leads to other games.
+            Plan::Layout if !verdict.is_close() => {
+                let source = if verdict.is_confident() {
+                    attempt
+                } else {
+                    &self.first
+                };
+                embedder.layout(&source.vector).map(|layout| Attempt {
+                    lead: Lead::Frame(layout),
+                    ..source.clone()
+                })
+            }
             Plan::Palette if !verdict.is_confident() => Some(Attempt {
                 lead: Lead::Palette,
                 ..self.first.clone()
@@ -256,7 +269,7 @@ impl Matching {
                 let palette = &attempt.readings[0].palette;
                 let shards =
                     scope.open(files, &scope.route_by_palette(palette, &mut ledger, bytes))?;
-                rank_by_palette(&scope.index, shards, &attempt.vector, palette)
+                rank_by_palette(scope, shards, &attempt.vector, palette)
             }
         };
         let looks = shortlist(&scope.index, files, ranked, top, &mut ledger, allowance)?;
@@ -273,8 +286,10 @@ impl Matching {
                 pack: look.pack(),
             })
             .collect();
+        let is_placed = attempt.hint.is_some()
+            && (self.best.as_ref()).is_some_and(|best| best.verdict.is_close());
         let effort = Effort {
-            guesses: allowance.guesses,
+            guesses: if is_placed { 0 } else { allowance.guesses },
             hint: attempt.hint,
             is_fallback: attempt.is_fallback,
         };

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use moments_index::{Hit, Member, MomentRef, QueryVector, Scene, SearchIndex, ThumbnailPack};
-use moments_stored::Address;
+use moments_stored::Part;
 
 use crate::budget::{Allowance, Ledger};
 use crate::error::{Halt, SearchError};
@@ -35,8 +35,8 @@ impl Scored {
         self.member.row as usize
     }
 
-    /// The file with this moment's thumbnail.
-    pub fn pack(&self) -> Address {
+    /// The pack with this moment's thumbnail.
+    pub fn pack(&self) -> Part {
         self.open.shard.pack_of(self.row()).0.file
     }
 
@@ -45,7 +45,7 @@ impl Scored {
         let (entry, place) = self.open.shard.pack_of(self.row());
         let pack = files.get::<ThumbnailPack>(entry.file)?;
         if place >= pack.0.len() {
-            return Err(SearchError::Mismatch(entry.file).into());
+            return Err(SearchError::Mismatch(entry.file.file).into());
         }
         Ok((pack, place))
     }
@@ -108,7 +108,7 @@ pub(crate) fn rank_looks(shards: Vec<OpenShard>, screen: &[f32]) -> Vec<Scored> 
 
 /// The same, mostly by the colours of each look's pack.
 pub(crate) fn rank_by_palette(
-    index: &SearchIndex,
+    scope: &Scope,
     shards: Vec<OpenShard>,
     screen: &[f32],
     palette: &[f32],
@@ -120,7 +120,7 @@ pub(crate) fn rank_by_palette(
             .shard
             .packs
             .iter()
-            .zip(open.at.route(index).palettes.cosines(palette))
+            .zip(scope.pack_colours(open, palette))
         {
             scores[start..pack.end as usize]
                 .iter_mut()
@@ -138,11 +138,13 @@ fn rank_rows(shards: Vec<OpenShard>, scores: impl Fn(&OpenShard) -> Vec<f32>) ->
             .shard
             .members
             .chunk_by(|a, b| a.row == b.row)
-            .map(|run| run[0]);
-        looks.extend(firsts.zip(scores(&open)).map(|(member, score)| Scored {
-            open: open.clone(),
-            member,
-            score,
+            .map(|run| run.iter().find(|member| open.admits(member)));
+        looks.extend(firsts.zip(scores(&open)).filter_map(|(member, score)| {
+            Some(Scored {
+                open: open.clone(),
+                member: *member?,
+                score,
+            })
         }));
     }
     sort(&mut looks);
@@ -175,6 +177,7 @@ pub(crate) fn rank_moments(
                 .members
                 .iter()
                 .enumerate()
+                .filter(|(_, member)| open.admits(member))
                 .map(|(place, &member)| {
                     let memory = memory.as_ref().map_or(0.0, |cosines| cosines[place]);
                     let score =
@@ -243,6 +246,7 @@ pub(crate) fn shortlist(
     allowance: Allowance,
 ) -> Result<Vec<Scored>, Halt> {
     let mut bytes = allowance.pack_bytes;
+    ledger.narrow(&mut ranked, Scored::pack, &mut bytes);
     let mut packs = BTreeSet::new();
     for leader in leaders(index, &ranked, top) {
         // A preview may come with fewer scenes than were asked for; an answer may not.
@@ -294,7 +298,8 @@ pub(crate) fn with_repeats(looks: &[Scored]) -> Vec<Scored> {
     let mut moments = Vec::new();
     for look in looks {
         let members = &look.open.shard.members[look.open.shard.members_of(look.row())];
-        moments.extend(members.iter().take(MAX_ALIKE).map(|&member| Scored {
+        let members = members.iter().filter(|member| look.open.admits(member));
+        moments.extend(members.take(MAX_ALIKE).map(|&member| Scored {
             member,
             ..look.clone()
         }));

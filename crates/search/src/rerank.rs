@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use moments_index::{Thumbnail, dot, palette};
-use moments_stored::Address;
+use moments_stored::Part;
 use moments_vision::{Aligner, Overlay, Placement, Relief, Template};
 
 use crate::score::{Evidence, Verdict};
@@ -20,13 +20,19 @@ const PLACEMENTS: usize = 4;
 const COMPARED: usize = 40;
 /// How many of those get a placement fitted to them alone.
 const FINALISTS: usize = 8;
+/// A frame that scores this much less than the best is no finalist.
+const OUT_OF_REACH: f32 = 0.15;
+/// How many frames are aligned first, in the hope that no others need be.
+const FIRST_GUESSES: usize = 9;
+/// A correlation at half size that leaves no doubt about a placement.
+const CERTAIN: f32 = 0.98;
 
 /// A shortlisted frame.
 pub(crate) struct Candidate<'a> {
     pub cosine: f32,
     pub thumbnail: &'a Thumbnail,
     /// Frames of one pack look alike.
-    pub pack: Address,
+    pub pack: Part,
 }
 
 /// How one attempt goes about its candidates.
@@ -97,7 +103,9 @@ pub(crate) fn rerank(
     });
     let mut verdicts: Vec<(usize, Verdict)> = compared.map(compare).collect();
     verdicts.sort_by(|a, b| b.1.score.total_cmp(&a.1.score));
-    for (place, verdict) in verdicts.iter_mut().take(FINALISTS) {
+    let least = verdicts.first().map_or(0.0, |best| best.1.score) - OUT_OF_REACH;
+    let finalists = verdicts.iter_mut().take(FINALISTS);
+    for (place, verdict) in finalists.take_while(|(_, verdict)| verdict.score >= least) {
         let candidate = &candidates[*place];
         let placement = aligner.polish(&Template::new(candidate.thumbnail), verdict.placement);
         let polished = judge(
@@ -117,7 +125,7 @@ pub(crate) fn rerank(
 fn best_and_varied<T>(
     items: impl Iterator<Item = T>,
     count: usize,
-    pack: impl Fn(&T) -> Address,
+    pack: impl Fn(&T) -> Part,
 ) -> impl Iterator<Item = T> {
     let mut packs = BTreeSet::new();
     items
@@ -126,13 +134,13 @@ fn best_and_varied<T>(
         .map(|(_, item)| item)
 }
 
-fn likely_placements(
+/// The placements of the most promising of some frames, each with its correlation.
+fn settle<'a>(
     aligner: &Aligner,
-    candidates: &[Candidate],
-    first: Placement,
+    candidates: impl Iterator<Item = &'a Candidate<'a>>,
     count: usize,
-) -> Vec<(Placement, Overlay)> {
-    let mut guesses: Vec<_> = best_and_varied(candidates.iter(), count, |candidate| candidate.pack)
+) -> Vec<((Placement, f32), Template)> {
+    let mut guesses: Vec<_> = candidates
         .map(|candidate| {
             (
                 aligner.guess(&Template::new(candidate.thumbnail)),
@@ -141,18 +149,30 @@ fn likely_placements(
         })
         .collect();
     guesses.sort_by(|a, b| b.0.correlation.total_cmp(&a.0.correlation));
-    let mut settled: Vec<_> = (guesses.iter().take(count / SETTLED))
+    (guesses.iter().take(count))
         .map(|(guess, candidate)| {
-            (
-                aligner.settle(&Template::new(candidate.thumbnail), guess),
-                candidate,
-            )
+            let template = Template::new(candidate.thumbnail);
+            (aligner.settle(&template, guess), template)
         })
-        .collect();
+        .collect()
+}
+
+fn likely_placements(
+    aligner: &Aligner,
+    candidates: &[Candidate],
+    first: Placement,
+    count: usize,
+) -> Vec<(Placement, Overlay)> {
+    let mut likeliest = best_and_varied(candidates.iter(), count, |candidate| candidate.pack);
+    let early = count.min(FIRST_GUESSES);
+    let mut settled = settle(aligner, likeliest.by_ref().take(early), early / SETTLED);
+    if count > early && settled.iter().all(|&((_, fit), _)| fit < CERTAIN) {
+        settled.extend(settle(aligner, likeliest, (count - early) / SETTLED));
+    }
     settled.sort_by(|((_, a), _), ((_, b), _)| b.total_cmp(a));
 
     let (mut tried, mut placements) = (Vec::new(), vec![first]);
-    for ((rough, _), candidate) in settled {
+    for ((rough, _), template) in settled {
         let is_new = |known: &[Placement], placement| {
             known.iter().all(|other| other.distance(placement) > 0.003)
         };
@@ -160,7 +180,7 @@ fn likely_placements(
             continue;
         }
         tried.push(rough);
-        let placement = aligner.polish(&Template::new(candidate.thumbnail), rough);
+        let placement = aligner.polish(&template, rough);
         if is_new(&placements, placement) {
             placements.push(placement);
         }

@@ -1,18 +1,22 @@
-//! Which corpora are searched, with which model, and which of their shards are worth fetching?
+//! Which moments are searched, with which model, and how are their shards opened?
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use moments_index::{
-    CorpusIndex, CorpusRef, Directory, GameIndex, MomentRef, Route, SearchIndex, Shard, Vectors,
+    CorpusIndex, CorpusRef, Directory, GameIndex, Member, MomentRef, Route, SearchIndex, Shard,
+    ShardEntry, Vectors,
 };
-use moments_stored::Address;
+use moments_stored::{Address, Part};
 
-use crate::budget::Ledger;
+use crate::budget::{BUNDLES, Budget, Ledger, SMALL_FILES, UNLIMITED};
 use crate::error::{Halt, SearchError};
 use crate::files::Files;
+use crate::router::{Guide, Promises, Router};
 
-/// The most shards that one step scans, however small they are.
-const MAX_SHARDS: usize = 48;
+/// The moments that a search is limited to: for each corpus, whether each moment, by number, may
+/// be a result. A corpus that is absent has none.
+pub type Selection = BTreeMap<CorpusRef, Vec<bool>>;
 
 /// A corpus, by its place in the index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,7 +50,7 @@ impl CorpusAt {
     }
 
     pub fn shards(self, index: &SearchIndex) -> impl Iterator<Item = ShardAt> + use<> {
-        (0..self.corpus(index).routes.len()).map(move |shard| ShardAt {
+        (0..self.corpus(index).shards.len()).map(move |shard| ShardAt {
             corpus: self,
             shard,
         })
@@ -55,13 +59,8 @@ impl CorpusAt {
     pub fn directory(self, index: &SearchIndex, files: &mut Files) -> Result<Arc<Directory>, Halt> {
         let corpus = self.corpus(index);
         let directory = files.get::<Directory>(corpus.directory)?;
-        let own = if corpus.own_model.is_some() {
-            corpus.routes.len()
-        } else {
-            0
-        };
-        if directory.memory.len() != corpus.routes.len() || directory.own.len() != own {
-            return Err(SearchError::Mismatch(corpus.directory).into());
+        if (directory.shard_of.iter()).any(|&shard| shard as usize >= corpus.shards.len()) {
+            return Err(SearchError::Mismatch(corpus.directory.file).into());
         }
         Ok(directory)
     }
@@ -75,8 +74,8 @@ pub(crate) struct ShardAt {
 }
 
 impl ShardAt {
-    pub fn route(self, index: &SearchIndex) -> &Route {
-        &self.corpus.corpus(index).routes[self.shard]
+    fn entry(self, index: &SearchIndex) -> &ShardEntry {
+        &self.corpus.corpus(index).shards[self.shard]
     }
 }
 
@@ -85,11 +84,18 @@ pub(crate) struct OpenShard {
     pub at: ShardAt,
     pub shard: Arc<Shard>,
     own: Option<Arc<Vectors>>,
+    selected: Option<Arc<[bool]>>,
 }
 
 impl OpenShard {
     pub fn vectors(&self) -> &Vectors {
         self.own.as_deref().unwrap_or(&self.shard.vectors)
+    }
+
+    /// Whether one of its moments may be a result.
+    pub fn admits(&self, member: &Member) -> bool {
+        (self.selected.as_ref())
+            .is_none_or(|selected| selected.get(member.number as usize) == Some(&true))
     }
 }
 
@@ -97,56 +103,141 @@ impl OpenShard {
 #[derive(Clone)]
 pub(crate) struct Scope {
     pub index: Arc<SearchIndex>,
+    /// Whether to scan every vector in place of the centroids, and fetch without limit.
+    is_exhaustive: bool,
     corpora: Vec<CorpusAt>,
     own_model: Option<Address>,
+    /// Empty unless the search is limited to some moments.
+    selected: BTreeMap<CorpusAt, Arc<[bool]>>,
+    router: Router,
+    is_loaded: bool,
 }
 
 impl Scope {
-    /// `examples` are the moments that the query names, which must lie in the same space.
-    pub fn new(
-        index: Arc<SearchIndex>,
-        names: &[CorpusRef],
-        examples: &[&MomentRef],
-    ) -> Result<Self, SearchError> {
+    /// All corpora, with the shared model.
+    pub fn shared(index: Arc<SearchIndex>) -> Self {
         let all = |(game, entry): (usize, &GameIndex)| {
             (0..entry.corpora.len()).map(move |corpus| CorpusAt { game, corpus })
         };
-        let mut corpora: Vec<CorpusAt> = match names {
-            [] => index.games.iter().enumerate().flat_map(all).collect(),
-            names => names
-                .iter()
-                .map(|name| CorpusAt::find(&index, name))
-                .collect::<Result<_, _>>()?,
-        };
-        corpora.sort_unstable();
-        corpora.dedup();
+        Self {
+            corpora: index.games.iter().enumerate().flat_map(all).collect(),
+            index,
+            is_exhaustive: false,
+            own_model: None,
+            selected: BTreeMap::new(),
+            router: Router::default(),
+            is_loaded: false,
+        }
+    }
+
+    /// The same, but routed by every vector.
+    pub fn exhaustive(index: Arc<SearchIndex>) -> Self {
+        Self {
+            is_exhaustive: true,
+            ..Self::shared(index)
+        }
+    }
+
+    /// The part of the shared scope that `names` has, or all of it. `examples` are the moments that
+    /// the query names, which must lie in the same space.
+    pub fn within(
+        &self,
+        names: &[CorpusRef],
+        examples: &[&MomentRef],
+    ) -> Result<Self, SearchError> {
+        let index = &self.index;
+        let mut scope = self.clone();
+        if !names.is_empty() {
+            let named = names.iter().map(|name| CorpusAt::find(index, name));
+            scope.corpora = Vec::from_iter(named.collect::<Result<BTreeSet<_>, _>>()?);
+            scope.is_loaded = false;
+        }
         let is_within = |only: CorpusAt| {
             examples
                 .iter()
-                .all(|moment| CorpusAt::find(&index, &moment.corpus_ref()) == Ok(only))
+                .all(|moment| CorpusAt::find(index, &moment.corpus_ref()) == Ok(only))
         };
-        let own_model = match corpora[..] {
-            [only] if is_within(only) => only.corpus(&index).own_model,
+        scope.own_model = match scope.corpora[..] {
+            [only] if is_within(only) => only.corpus(index).own_model,
             _ => None,
         };
-        Ok(Self {
-            index,
-            corpora,
-            own_model,
-        })
+        Ok(scope)
     }
 
-    /// For looking moments up by name: no corpora, and the shared model.
-    pub fn shared(index: Arc<SearchIndex>) -> Self {
-        Self {
-            index,
-            corpora: Vec::new(),
-            own_model: None,
+    /// Limits the scope to some moments. Corpora that are not indexed yet are passed over.
+    pub fn select(&mut self, selection: Selection) -> Result<(), SearchError> {
+        for (name, selected) in selection {
+            if let Ok(corpus) = CorpusAt::find(&self.index, &name)
+                && self.corpora.binary_search(&corpus).is_ok()
+                && selected.contains(&true)
+            {
+                self.selected.insert(corpus, selected.into());
+            }
         }
+        if self.selected.is_empty() {
+            return Err(SearchError::NothingSelected);
+        }
+        self.corpora = self.selected.keys().copied().collect();
+        self.is_loaded = false;
+        Ok(())
+    }
+
+    /// Reads the routes of the shards that hold moments in scope. Routing needs this first.
+    pub fn load(&mut self, files: &mut Files) -> Result<(), Halt> {
+        if self.is_loaded {
+            return Ok(());
+        }
+        let index = &self.index;
+        let parts: Vec<Part> = (self.corpora.iter())
+            .map(|corpus| corpus.corpus(index).routes)
+            .collect();
+        let tables = files.routes(&parts, self.model())?;
+        files.require((self.selected.keys()).map(|corpus| corpus.corpus(index).directory))?;
+        let mut guides = Vec::new();
+        for (&corpus, routes) in self.corpora.iter().zip(tables) {
+            let entry = corpus.corpus(index);
+            if routes.0.len() < entry.shards.len() {
+                return Err(SearchError::Mismatch(entry.routes.file).into());
+            }
+            let guide = |at| Guide {
+                at,
+                routes: routes.clone(),
+                exact: None,
+            };
+            guides.extend(self.shards_in(files, corpus)?.into_iter().map(guide));
+        }
+        if self.is_exhaustive {
+            files.require(guides.iter().map(|guide| guide.at.entry(index).shard))?;
+            for guide in &mut guides {
+                guide.exact = Some(files.get(guide.at.entry(index).shard)?);
+            }
+        }
+        (self.router, self.is_loaded) = (Router::new(guides), true);
+        Ok(())
+    }
+
+    fn shards_in(&self, files: &mut Files, corpus: CorpusAt) -> Result<Vec<ShardAt>, Halt> {
+        let mut shards: Vec<ShardAt> = corpus.shards(&self.index).collect();
+        if let Some(selected) = self.selected.get(&corpus) {
+            let directory = corpus.directory(&self.index, files)?;
+            let holding: BTreeSet<usize> = (directory.shard_of.iter().zip(selected.iter()))
+                .filter_map(|(&shard, &is_selected)| is_selected.then_some(shard as usize))
+                .collect();
+            shards.retain(|at| holding.contains(&at.shard));
+        }
+        Ok(shards)
     }
 
     pub fn model(&self) -> Address {
         self.own_model.unwrap_or(self.index.model)
+    }
+
+    pub fn budget(&self) -> &'static Budget {
+        match (self.is_exhaustive, self.index.bundled) {
+            (true, _) => &UNLIMITED,
+            (false, true) => &BUNDLES,
+            (false, false) => &SMALL_FILES,
+        }
     }
 
     /// The one corpus whose own model is in use.
@@ -160,21 +251,13 @@ impl Scope {
         (first.game == last.game).then(|| first.game(&self.index))
     }
 
-    fn shards(&self) -> impl Iterator<Item = ShardAt> {
-        self.corpora
-            .iter()
-            .flat_map(|corpus| corpus.shards(&self.index))
-    }
-
     /// How near a vector comes to anything in scope, as far as can be told without more files.
     pub fn nearness(&self, files: &mut Files, vector: &[f32]) -> Result<f32, Halt> {
         if self.own_model.is_none() {
-            return Ok(self
-                .shards()
-                .map(|at| highest(&at.route(&self.index).centroids, vector))
-                .fold(-1.0, f32::max));
+            let promises = self.router.by_vector(vector);
+            return Ok(promises.first().map_or(-1.0, |best| best.0));
         }
-        let open = self.open(files, &self.shards().collect::<Vec<_>>())?;
+        let open = self.open(files, &self.router.shards())?;
         Ok(open
             .iter()
             .flat_map(|shard| shard.vectors().cosines(vector))
@@ -184,10 +267,10 @@ impl Scope {
     /// The shards nearest a vector that `bytes` pay for. Centroids say nothing about RAM or about
     /// a corpus's own model, so those queries scan their whole game or corpus.
     pub fn route(&self, vector: &[f32], ledger: &mut Ledger, bytes: u32) -> Vec<ShardAt> {
-        if self.own_model.is_some() || vector.is_empty() {
-            return self.shards().collect();
+        if self.own_model.is_some() || (vector.is_empty() && self.only_game().is_some()) {
+            return self.router.shards();
         }
-        self.best_shards(|route| highest(&route.centroids, vector), ledger, bytes)
+        self.afford(self.router.by_vector(vector), ledger, bytes)
     }
 
     /// The shards with a pack nearest in colours that `bytes` pay for.
@@ -197,57 +280,53 @@ impl Scope {
         ledger: &mut Ledger,
         bytes: u32,
     ) -> Vec<ShardAt> {
-        self.best_shards(|route| highest(&route.palettes, palette), ledger, bytes)
+        self.afford(self.router.by_palette(palette), ledger, bytes)
     }
 
-    fn best_shards(
-        &self,
-        worth: impl Fn(&Route) -> f32,
-        ledger: &mut Ledger,
-        mut bytes: u32,
-    ) -> Vec<ShardAt> {
-        let mut shards: Vec<_> = self
-            .shards()
-            .map(|at| (worth(at.route(&self.index)), at))
-            .collect();
-        shards.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let nearest = shards
-            .into_iter()
-            .take(MAX_SHARDS)
-            .map(|(_, at)| at)
-            .enumerate();
-        nearest
-            .filter(|(rank, at)| ledger.take(at.route(&self.index).shard, &mut bytes, *rank == 0))
+    fn afford(&self, promises: Promises, ledger: &mut Ledger, mut bytes: u32) -> Vec<ShardAt> {
+        (promises.into_iter().map(|(_, at)| at).enumerate())
+            .filter(|(rank, at)| ledger.take(at.entry(&self.index).shard, &mut bytes, *rank == 0))
             .map(|(_, at)| at)
             .collect()
     }
 
+    /// How like a palette the colours of each of a shard's packs are.
+    pub fn pack_colours(&self, open: &OpenShard, palette: &[f32]) -> Vec<f32> {
+        let packs = open.shard.packs.len();
+        let Some(route) = self.router.route(open.at) else {
+            return vec![0.0; packs];
+        };
+        let runs = route.palettes.cosines(palette);
+        (0..packs)
+            .map(|pack| runs[Route::run_of(pack, packs, runs.len())])
+            .collect()
+    }
+
     pub fn open(&self, files: &mut Files, shards: &[ShardAt]) -> Result<Vec<OpenShard>, Halt> {
-        let directory = self
-            .own_corpus()
-            .map(|corpus| corpus.directory(&self.index, files))
-            .transpose()?;
-        let own = |at: &ShardAt| directory.as_ref().map(|directory| directory.own[at.shard]);
+        let parts = |at: &ShardAt| {
+            let entry = at.entry(&self.index);
+            (entry.shard, self.own_model.and(entry.own))
+        };
         files.require(
-            shards
-                .iter()
-                .flat_map(|at| [Some(at.route(&self.index).shard), own(at)])
-                .flatten(),
+            (shards.iter().map(parts)).flat_map(|(shard, own)| own.into_iter().chain([shard])),
         )?;
         let open = |&at: &ShardAt| {
-            let file = at.route(&self.index).shard;
-            let shard = files.get::<Shard>(file)?;
-            let own = own(&at)
-                .map(|file| files.get::<Vectors>(file))
-                .transpose()?;
+            let (part, own) = parts(&at);
+            let shard = files.get::<Shard>(part)?;
+            let own = own.map(|own| files.get::<Vectors>(own)).transpose()?;
             if shard.model != self.index.model
                 || own
                     .as_ref()
                     .is_some_and(|own| own.len() != shard.vectors.len())
             {
-                return Err(SearchError::Mismatch(file).into());
+                return Err(SearchError::Mismatch(part.file).into());
             }
-            Ok(OpenShard { at, shard, own })
+            Ok(OpenShard {
+                at,
+                shard,
+                own,
+                selected: self.selected.get(&at.corpus).cloned(),
+            })
         };
         shards.iter().map(open).collect()
     }
@@ -258,28 +337,15 @@ impl Scope {
         files: &mut Files,
         shards: &[&OpenShard],
     ) -> Result<Vec<Arc<Vectors>>, Halt> {
-        files.require(
-            shards
-                .iter()
-                .map(|open| open.at.corpus.corpus(&self.index).directory),
-        )?;
-        let mut addresses = Vec::new();
-        for open in shards {
-            addresses.push(open.at.corpus.directory(&self.index, files)?.memory[open.at.shard]);
-        }
-        files.require(addresses.iter().copied())?;
-        let read = |(open, file): (&&OpenShard, Address)| {
-            let vectors = files.get::<Vectors>(file)?;
+        let part = |open: &&OpenShard| open.at.entry(&self.index).memory;
+        files.require(shards.iter().map(part))?;
+        let read = |open: &&OpenShard| {
+            let vectors = files.get::<Vectors>(part(open))?;
             if vectors.len() != open.shard.members.len() {
-                return Err(SearchError::Mismatch(file).into());
+                return Err(SearchError::Mismatch(part(open).file).into());
             }
             Ok(vectors)
         };
-        shards.iter().zip(addresses).map(read).collect()
+        shards.iter().map(read).collect()
     }
-}
-
-/// The cosine between a vector and the nearest row.
-fn highest(rows: &Vectors, vector: &[f32]) -> f32 {
-    rows.cosines(vector).into_iter().fold(-1.0, f32::max)
 }

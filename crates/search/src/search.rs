@@ -1,20 +1,18 @@
 //! One query on its way to an answer.
 
-use std::sync::Arc;
-
 use moments_index::{
     CorpusRef, MAX_PICTURES, MAX_SCENES, MemoryModel, MomentRef, Query, QueryVector, Results,
-    SearchIndex, TimelinePoint, mean_direction,
+    TimelinePoint, mean_direction,
 };
 use moments_vision::MemoryEncoder;
 
-use crate::budget::{FIRST, Ledger, PREVIEW};
+use crate::budget::Ledger;
 use crate::error::{Halt, SearchError};
 use crate::files::Files;
 use crate::lookup;
 use crate::matching::Matching;
 use crate::ranking::{rank_looks, rank_moments, scenes, shortlist, with_repeats};
-use crate::scope::{CorpusAt, Scope, ShardAt};
+use crate::scope::{CorpusAt, Scope, Selection, ShardAt};
 use crate::screenshot::Screenshot;
 
 /// A query that a [`crate::Searcher`] is answering.
@@ -27,7 +25,11 @@ pub struct Search {
 }
 
 impl Search {
-    pub(crate) fn new(index: Arc<SearchIndex>, mut query: Query) -> Result<Self, SearchError> {
+    pub(crate) fn new(
+        shared: &Scope,
+        mut query: Query,
+        selection: Option<Selection>,
+    ) -> Result<Self, SearchError> {
         if query.pictures.len() > MAX_PICTURES {
             return Err(SearchError::TooManyPictures(query.pictures.len()));
         }
@@ -39,7 +41,9 @@ impl Search {
             );
         }
         let named = named_moments(&query);
-        if screenshots.is_empty() && named.len() == query.less.len() && query.ram.is_none() {
+        let is_empty =
+            screenshots.is_empty() && named.len() == query.less.len() && query.ram.is_none();
+        if is_empty && selection.is_none() {
             return Err(SearchError::EmptyQuery);
         }
         if query
@@ -49,7 +53,10 @@ impl Search {
         {
             return Err(SearchError::Alpha);
         }
-        let scope = Scope::new(index, &query.scope, &named)?;
+        let mut scope = shared.within(&query.scope, &named)?;
+        if let Some(selection) = selection {
+            scope.select(selection)?;
+        }
         match &query.ram {
             Some(ram) if ram.is_empty() => return Err(SearchError::EmptyRam),
             Some(_) if scope.only_game().is_none() => return Err(SearchError::RamNeedsGame),
@@ -69,6 +76,7 @@ impl Search {
     }
 
     fn embed_pictures(&mut self, files: &mut Files) -> Result<(), Halt> {
+        self.scope.load(files)?;
         if self.matching.is_none() && !self.screenshots.is_empty() {
             self.matching = Some(Matching::new(&self.scope, files, &self.screenshots)?);
         }
@@ -92,12 +100,13 @@ impl Search {
             Some(matching) if self.is_pictures_only() => with_repeats(&matching.ranked()),
             _ => {
                 let vector = self.vector(files)?;
-                let mut ledger = Ledger::default();
+                let budget = self.scope.budget();
+                let mut ledger = Ledger::new(budget);
                 let shards = self.scope.open(
                     files,
                     &self
                         .scope
-                        .route(&vector.screen, &mut ledger, FIRST.shard_bytes),
+                        .route(&vector.screen, &mut ledger, budget.first.shard_bytes),
                 )?;
                 let ranked = rank_moments(&self.scope, files, shards, &vector)?;
                 shortlist(
@@ -106,7 +115,7 @@ impl Search {
                     ranked,
                     self.query.top,
                     &mut ledger,
-                    FIRST,
+                    budget.first,
                 )?
             }
         };
@@ -158,7 +167,8 @@ impl Search {
             take(query.less.len()),
         );
         if let (Some(analogy), [a, b, c]) = (&query.analogy, &take(3)[..]) {
-            parts.push(QueryVector::analogy(a, b, c, analogy.alpha));
+            let scene = files.embedder(self.scope.model())?.scene_dimensions();
+            parts.push(QueryVector::analogy([a, b, c], analogy.alpha, scene));
         }
         if let Some(matching) = &self.matching {
             // The frame that a picture matched stands in for what alignment knew and vectors do not.
@@ -208,10 +218,11 @@ fn preview(
     matching: &Matching,
     top: usize,
 ) -> Result<Results, Halt> {
-    let mut ledger = Ledger::default();
+    let budget = scope.budget();
+    let mut ledger = Ledger::new(budget);
     let shards = scope.open(
         files,
-        &scope.route(matching.vector(), &mut ledger, PREVIEW.shard_bytes),
+        &scope.route(matching.vector(), &mut ledger, budget.preview.shard_bytes),
     )?;
     let ranked = shortlist(
         &scope.index,
@@ -219,7 +230,7 @@ fn preview(
         rank_looks(shards, matching.vector()),
         top,
         &mut ledger,
-        PREVIEW,
+        budget.preview,
     )?;
     Ok(Results {
         confident: false,

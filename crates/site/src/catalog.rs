@@ -1,5 +1,5 @@
 use moments_console::{Platform, Rom, RomHash};
-use moments_stored::{Address, Kind, Stored};
+use moments_stored::{Address, Kind, Part, Stored};
 use moments_tree::{Origin, Variable};
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,8 @@ pub const CATALOG: &str = "catalog.bin";
 pub struct Catalog {
     /// The root of the search index.
     pub search: Address,
+    /// Whether small files are joined into bundles. A [`Part`] may then take megabytes to fetch.
+    pub bundled: bool,
     /// Every game, in order of name.
     pub games: Vec<GameEntry>,
     /// JPEG screenshots for a visitor who has none.
@@ -30,9 +32,16 @@ impl Stored for Catalog {
 }
 
 impl Catalog {
+    /// Finds a game by its name, or by one that it had before.
+    pub fn game(&self, name: &str) -> Option<&GameEntry> {
+        let answers =
+            |game: &&GameEntry| game.name == name || game.aliases.iter().any(|alias| alias == name);
+        self.games.iter().find(answers)
+    }
+
     /// Finds the game and corpus that a moment id names.
     pub fn corpus(&self, game: &str, corpus: &str) -> Option<(&GameEntry, &CorpusEntry)> {
-        let game = self.games.iter().find(|entry| entry.name == game)?;
+        let game = self.game(game)?;
         Some((
             game,
             game.corpora.iter().find(|entry| entry.name == corpus)?,
@@ -45,6 +54,8 @@ impl Catalog {
 pub struct GameEntry {
     /// Its name in moment ids.
     pub name: String,
+    /// Its former names, which old links have.
+    pub aliases: Vec<String>,
     /// The title to show.
     pub title: String,
     /// The stem of the publisher's file, which often names the region and revision.
@@ -75,8 +86,12 @@ pub struct CorpusEntry {
     /// Frames a second, to turn frames into time.
     pub frame_rate: f64,
     /// Its [`crate::CorpusManifest`].
-    pub manifest: Address,
-    /// The size of the manifest and the files that it names.
+    pub manifest: Part,
+    /// Its [`moments_tree::MomentTree`].
+    pub tree: Part,
+    /// Its [`crate::Columns`].
+    pub columns: Part,
+    /// The size of those three, and of the packs that the manifest names.
     pub bytes: u64,
 }
 

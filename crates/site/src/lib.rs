@@ -7,7 +7,8 @@
 //! Catalog ─┬─ the search index's root
 //!          ├─ example screenshots
 //!          └─ each game ─┬─ RomFile, if it may be redistributed
-//!                        └─ each CorpusManifest ── MomentTree, Columns, PicturePacks, KeyframePacks
+//!                        └─ each corpus ─┬─ MomentTree, Columns
+//!                                        └─ CorpusManifest ── PicturePacks, KeyframePacks
 //! ```
 
 mod catalog;

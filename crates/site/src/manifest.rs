@@ -1,18 +1,14 @@
-use moments_stored::{Address, Kind, Stored};
+use moments_stored::{Kind, Part, Stored};
 use moments_tree::{MomentNumber, MomentTree};
 use serde::{Deserialize, Serialize};
 
-/// Where the files of one corpus are.
+/// Where the pictures and keyframes of one corpus are. A site may be thinned, and lack any of them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CorpusManifest {
-    /// Its [`MomentTree`].
-    pub tree: Address,
-    /// Its [`Columns`].
-    pub columns: Address,
     /// Each [`crate::PicturePack`], with the moments that it shows, in order.
-    pub pictures: Vec<(Vec<MomentNumber>, Address)>,
+    pub pictures: Vec<(Vec<MomentNumber>, Part)>,
     /// Each [`crate::KeyframePack`], with the moments that it has states of, in order.
-    pub keyframes: Vec<(Vec<MomentNumber>, Address)>,
+    pub keyframes: Vec<(Vec<MomentNumber>, Part)>,
 }
 
 impl Stored for CorpusManifest {
@@ -25,8 +21,8 @@ impl Stored for CorpusManifest {
 }
 
 impl CorpusManifest {
-    /// The pack with a moment's picture.
-    pub fn picture_pack(&self, number: MomentNumber) -> Option<Address> {
+    /// The pack with a moment's picture, if the site has it.
+    pub fn picture_pack(&self, number: MomentNumber) -> Option<Part> {
         pack_with(&self.pictures, number)
     }
 
@@ -36,23 +32,18 @@ impl CorpusManifest {
         &self,
         tree: &MomentTree,
         number: MomentNumber,
-    ) -> Option<(MomentNumber, Address)> {
+    ) -> Option<(MomentNumber, Part)> {
         let mut ancestors = tree.ancestry(number).skip(1);
         ancestors.find_map(|ancestor| Some((ancestor, pack_with(&self.keyframes, ancestor)?)))
     }
 
-    /// Every file that it names.
-    pub fn files(&self) -> Vec<Address> {
-        let packs = self
-            .pictures
-            .iter()
-            .chain(&self.keyframes)
-            .map(|(_, pack)| *pack);
-        [self.tree, self.columns].into_iter().chain(packs).collect()
+    /// Every pack that it names.
+    pub fn parts(&self) -> impl Iterator<Item = Part> {
+        (self.pictures.iter().chain(&self.keyframes)).map(|(_, pack)| *pack)
     }
 }
 
-fn pack_with(packs: &[(Vec<MomentNumber>, Address)], number: MomentNumber) -> Option<Address> {
+fn pack_with(packs: &[(Vec<MomentNumber>, Part)], number: MomentNumber) -> Option<Part> {
     let found = packs
         .iter()
         .find(|(numbers, _)| numbers.binary_search(&number).is_ok());

@@ -5,6 +5,8 @@
 
 mod address;
 mod envelope;
+mod part;
 
 pub use address::Address;
 pub use envelope::{Kind, Stored, StoredError, decode, encode};
+pub use part::{Bundler, Part, count_bundles};

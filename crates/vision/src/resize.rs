@@ -40,6 +40,9 @@ fn average(picture: &RgbImage, area: Area, width: u32, height: u32) -> Vec<[f32;
     if area.is_empty() {
         return vec![[0.0; 3]; count];
     }
+    if area == whole(picture) && picture.dimensions() == (4 * width, 4 * height) {
+        return quarter(picture);
+    }
     let stride = picture.width() as usize * 3;
     let columns = shares(area.width, width);
     let mut line = vec![0.0f32; area.width as usize * 3];
@@ -59,6 +62,26 @@ fn average(picture: &RgbImage, area: Area, width: u32, height: u32) -> Vec<[f32;
                 .fold([0.0; 3], |sum: [f32; 3], &(column, share)| {
                     std::array::from_fn(|channel| sum[channel] + share * line[column][channel])
                 })
+        }));
+    }
+    pixels
+}
+
+/// The same in integers for the usual case, a SNES frame made a thumbnail or a model's input.
+fn quarter(picture: &RgbImage) -> Vec<[f32; 3]> {
+    let stride = picture.width() as usize * 3;
+    let mut line = vec![0u16; stride];
+    let mut pixels = Vec::with_capacity(picture.len() / 48);
+    for rows in picture.chunks_exact(4 * stride) {
+        line.fill(0);
+        for row in rows.chunks_exact(stride) {
+            for (sum, &value) in line.iter_mut().zip(row) {
+                *sum += u16::from(value);
+            }
+        }
+        pixels.extend(line.as_chunks::<12>().0.iter().map(|sums| {
+            [0, 1, 2]
+                .map(|at| f32::from(sums[at] + sums[at + 3] + sums[at + 6] + sums[at + 9]) / 16.0)
         }));
     }
     pixels

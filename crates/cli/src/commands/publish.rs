@@ -1,17 +1,23 @@
 use std::{
-    fs, io,
+    collections::BTreeMap,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context as _, Result, ensure};
-use moments_library::{Corpus, Game, Library, Publication, files};
+use anyhow::{Result, bail, ensure};
+use bytesize::ByteSize;
+use indicatif::{DecimalBytes, HumanCount};
+use moments_indexer::{Export, IndexError};
+use moments_library::{Library, Plan, Publication, Published, Share, Size, Survey};
 use moments_site::{Catalog, DATA_FOLDER};
-use serde_json::json;
+use rayon::prelude::*;
+use serde::Serialize;
 use walkdir::WalkDir;
 
-use crate::{Context, commands::index, examples};
+use crate::{Context, app::App, commands::index, examples, hosts::Host};
 
-const PAGE: &str = "index.html";
+/// How many names an error lists.
+const MAX_LISTED: usize = 10;
+const INTERRUPTED: &str = "interrupted; the site is as it was";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,6 +32,18 @@ pub struct Args {
     #[arg(long)]
     data_only: bool,
 
+    /// Keep to this host's limits, and write the file that configures it
+    #[arg(long, value_name = "NAME", conflicts_with = "data_only")]
+    host: Option<Host>,
+
+    /// Thin pictures and keyframes until the site is this small, such as 900MB [default: the host's limit]
+    #[arg(long, value_name = "SIZE")]
+    max_size: Option<ByteSize>,
+
+    /// Join data files until the site has no more files than this
+    #[arg(long, value_name = "N", default_value_t = 20_000)]
+    max_files: usize,
+
     /// Publish only these games
     #[arg(long, value_name = "GAME", value_delimiter = ',')]
     only: Vec<String>,
@@ -39,92 +57,168 @@ pub struct Args {
     allow_drop: bool,
 }
 
+impl Args {
+    fn max_bytes(&self) -> u64 {
+        let asked = self.max_size.map(|size| size.as_u64());
+        let limits = asked
+            .into_iter()
+            .chain(self.host.and_then(Host::max_site_bytes));
+        limits.min().unwrap_or(u64::MAX)
+    }
+}
+
+#[derive(Serialize)]
+struct Report {
+    games: usize,
+    moments: u64,
+    #[serde(flatten)]
+    published: Published,
+    bundled: bool,
+}
+
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let app = (!args.data_only).then(|| built_app(&args)).transpose()?;
+    let app = (!args.data_only).then(|| App::find(args.app.as_deref()));
+    let app = app.transpose()?;
     let library = context.lock_library()?;
     let games = chosen_games(&library, &args)?;
-    let corpora: Vec<Corpus> = games
-        .iter()
-        .flat_map(|(_, corpora)| corpora)
-        .cloned()
-        .collect();
 
     let data = if args.data_only {
         args.out.clone()
     } else {
         args.out.join(DATA_FOLDER)
     };
-    let publication = Publication::start(&data)?;
+    let publication = Publication::start(&data, args.allow_drop)?;
     if !args.allow_drop {
-        let dropped = publication.would_drop(&corpora)?;
-        ensure!(
-            dropped.is_empty(),
-            "{}: links to moments of {} would break; pass --allow-drop to publish all the same",
-            args.out.display(),
-            dropped.join(", ")
-        );
+        keeps_links(&publication, &games, &args.out)?;
+    }
+    let beside = files_beside(&args, app.as_ref())?;
+    if let Some((path, &bytes)) = beside.iter().max_by_key(|(_, bytes)| **bytes) {
+        check_file(args.host, &args.out.join(path), bytes)?;
     }
     index::update(&library, context)?;
 
-    let progress = context.progress("Publishing", games.len() as u64);
-    let mut entries = Vec::new();
-    for (game, corpora) in progress.wrap_iter(games.iter()) {
-        ensure!(!context.interrupted(), "interrupted; the site is as it was");
-        entries.push(publication.game(game, corpora)?);
-    }
-    let mut put = |file: &[u8]| publication.put(file).map_err(io::Error::other);
-    let search = moments_indexer::export(&library, &corpora, &mut put)?;
-    let screenshots = examples::screenshots(&games)?;
-    let examples = screenshots
-        .iter()
-        .map(|jpeg| put(jpeg))
-        .collect::<io::Result<_>>()?;
-    if let Some(app) = app {
-        copy_app(app, &args.out)?;
-    }
-    let published = publication.finish(&Catalog {
-        search,
-        games: entries,
-        examples,
-    })?;
-    drop(progress);
-
-    let moments: usize = corpora
-        .iter()
-        .map(|corpus| corpus.tree().moments().len())
-        .sum();
-    let (games, files, bytes) = (games.len(), published.files, published.bytes);
-    context.report(
-        &json!({ "games": games, "moments": moments, "files": files, "bytes": bytes }),
-        format!(
-            "Published to {}. Games: {games}; moments: {moments}; data: {files} files, {}",
-            args.out.display(),
-            indicatif::DecimalBytes(bytes)
-        ),
-    )
-}
-
-fn built_app(args: &Args) -> Result<&Path> {
-    let app = args.app.as_deref().context(
-        "this binary has no web app: build it with `scripts/build`, then pass --app DIR or set MOMENTS_APP",
-    )?;
-    let is_wasm = |entry: io::Result<fs::DirEntry>| {
-        entry.is_ok_and(|entry| {
-            entry
-                .path()
-                .extension()
-                .is_some_and(|ending| ending == "wasm")
-        })
+    let names: Vec<&str> = games.iter().map(|survey| survey.game().name()).collect();
+    let site = Site {
+        export: Export::open(&library, &names)?,
+        examples: examples::screenshots(&games.iter().map(Survey::game).collect::<Vec<_>>())?,
+        beside: beside.into_values().map(Size::of_file).sum(),
+        games: &games,
+        publication: &publication,
     };
-    ensure!(
-        app.join(PAGE).is_file() && fs::read_dir(app).is_ok_and(|mut files| files.any(is_wasm)),
-        "{}: not the built web app, which has an {PAGE} and .wasm files",
-        app.display()
-    );
-    Ok(app)
+    let room = site.room(&args);
+    let (plan, catalog) = site.write_to_fit(&args, context)?;
+    if let Some(file) = publication.largest()
+        && let Err(error) = check_file(args.host, &data.join(file.file_name()), file.bytes.into())
+    {
+        publication.discard()?;
+        return Err(error);
+    }
+    if let Some(host) = args.host {
+        host.configure(&args.out)?;
+    }
+    if let Some(app) = app {
+        app.write(&args.out)?;
+    }
+    let report = Report {
+        games: games.len(),
+        moments: games.iter().map(Survey::moments).sum(),
+        published: publication.finish(&catalog, room)?,
+        bundled: plan.grain().is_bundled(),
+    };
+    context.report(&report, describe(&report, &args.out))
 }
 
-fn chosen_games(library: &Library, args: &Args) -> Result<Vec<(Game, Vec<Corpus>)>> {
+/// All that goes into a site.
+struct Site<'a> {
+    games: &'a [Survey],
+    export: Export,
+    examples: Vec<Vec<u8>>,
+    /// What lies beside the data folder.
+    beside: Size,
+    publication: &'a Publication,
+}
+
+impl Site<'_> {
+    /// What the limits leave for the data folder.
+    fn room(&self, args: &Args) -> Size {
+        Size {
+            files: args.max_files.saturating_sub(self.beside.files),
+            bytes: args.max_bytes().saturating_sub(self.beside.bytes),
+        }
+    }
+
+    fn estimate(&self, plan: Plan) -> Size {
+        let games: Size = self.games.iter().map(|game| game.estimate(plan)).sum();
+        let examples = self
+            .examples
+            .iter()
+            .map(|jpeg| Size::of_file(jpeg.len() as u64));
+        games + self.export.estimate(plan.grain()) + examples.sum()
+    }
+
+    /// Sizes are known only once files are compressed, so a plan may turn out not to fit.
+    fn write_to_fit(&self, args: &Args, context: &Context) -> Result<(Plan, Catalog)> {
+        let room = self.room(args);
+        let mut plan = Plan::default().fitted(room, |plan| self.estimate(plan));
+        loop {
+            let catalog = self.write(plan, context)?;
+            let size = self.publication.size(&catalog);
+            if size.fits(room) {
+                return Ok((plan, catalog));
+            }
+            self.publication.discard()?;
+            let (out, whole) = (args.out.display(), size + self.beside);
+            plan = match plan.after(size, room) {
+                Some(next) => next,
+                None if size.bytes > room.bytes => bail!(
+                    "{out}: even without pictures and keyframes the site takes {}, past the limit \
+                     of {}; leave games out with --only or --exclude",
+                    DecimalBytes(whole.bytes),
+                    DecimalBytes(args.max_bytes()),
+                ),
+                None => bail!(
+                    "{out}: even in the largest bundles the site has {} files, past the limit of \
+                     {}; raise --max-files, or leave games out with --only or --exclude",
+                    whole.files,
+                    args.max_files
+                ),
+            };
+        }
+    }
+
+    fn write(&self, plan: Plan, context: &Context) -> Result<Catalog> {
+        let count = self.games.len() as u64;
+        let bar = context.progress("Publishing", 2 * count);
+        let mut games = Vec::new();
+        for batch in self.games.chunks(2 * rayon::current_num_threads()) {
+            ensure!(!context.interrupted(), INTERRUPTED);
+            let write = |survey: &Survey| self.publication.game(survey.game(), plan);
+            games.extend(batch.par_iter().map(write).collect::<Result<Vec<_>, _>>()?);
+            bar.inc(batch.len() as u64);
+        }
+        let put = |file: &[u8]| self.publication.put(file);
+        let progress = |done, _| {
+            bar.set_position(count + done);
+            !context.interrupted()
+        };
+        let search = match self.export.write(plan.grain(), &put, &progress) {
+            Err(IndexError::Interrupted) => bail!(INTERRUPTED),
+            written => written?,
+        };
+        Ok(Catalog {
+            search,
+            bundled: plan.grain().is_bundled(),
+            games,
+            examples: self
+                .examples
+                .iter()
+                .map(|jpeg| put(jpeg))
+                .collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+fn chosen_games(library: &Library, args: &Args) -> Result<Vec<Survey>> {
     let names = |given: &[String]| -> Result<Vec<String>> {
         given
             .iter()
@@ -135,11 +229,10 @@ fn chosen_games(library: &Library, args: &Args) -> Result<Vec<(Game, Vec<Corpus>
     let mut games = Vec::new();
     for name in library.game_names()? {
         if (only.is_empty() || only.contains(&name)) && !exclude.contains(&name) {
-            let game = library.game(&name)?;
-            games.push((game.clone(), game.corpora()?));
+            games.push(Survey::of(library.game(&name)?)?);
         }
     }
-    games.retain(|(_, corpora)| !corpora.is_empty());
+    games.retain(|survey| survey.moments() > 0);
     ensure!(
         !games.is_empty(),
         "{}: there is no game to publish",
@@ -148,30 +241,93 @@ fn chosen_games(library: &Library, args: &Args) -> Result<Vec<(Game, Vec<Corpus>
     Ok(games)
 }
 
-/// Copies all but the app's own demo data. The page goes last, as it names the other files.
-fn copy_app(app: &Path, out: &Path) -> Result<()> {
-    let out_itself = out.canonicalize().ok();
-    let is_part = |entry: &walkdir::DirEntry| {
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        let is_data = entry.path() == app.join(DATA_FOLDER);
-        !(is_hidden || is_data || entry.path().canonicalize().ok() == out_itself)
-    };
-    let walk = WalkDir::new(app)
-        .min_depth(1)
-        .follow_links(true)
-        .into_iter()
-        .filter_entry(is_part);
-    let mut parts = Vec::new();
-    for entry in walk {
-        let entry = entry?;
-        if entry.file_type().is_file() {
-            parts.push(entry.into_path());
+fn keeps_links(publication: &Publication, games: &[Survey], out: &Path) -> Result<()> {
+    let mut dropped = publication.would_drop(games);
+    if dropped.len() > MAX_LISTED {
+        let more = dropped.split_off(MAX_LISTED).len();
+        dropped.push(format!("and {more} more"));
+    }
+    ensure!(
+        dropped.is_empty(),
+        "{}: links to moments of {} would break; pass --allow-drop to publish all the same",
+        out.display(),
+        dropped.join(", ")
+    );
+    Ok(())
+}
+
+/// The length of each file that the host will get besides the data: the app's, the host's own
+/// and the publisher's.
+fn files_beside(args: &Args, app: Option<&App>) -> Result<BTreeMap<PathBuf, u64>> {
+    let mut lengths = BTreeMap::new();
+    let Some(app) = app else { return Ok(lengths) };
+    if args.out.exists() {
+        let is_sent = |entry: &walkdir::DirEntry| {
+            entry.depth() != 1
+                || ![".git", DATA_FOLDER]
+                    .iter()
+                    .any(|name| entry.file_name() == *name)
+        };
+        for entry in WalkDir::new(&args.out).into_iter().filter_entry(is_sent) {
+            let entry = entry?;
+            if entry.file_type().is_file() {
+                lengths.insert(
+                    entry.path().strip_prefix(&args.out)?.into(),
+                    entry.metadata()?.len(),
+                );
+            }
         }
     }
-    parts.sort_by_key(|path| *path == app.join(PAGE));
-    for path in parts {
-        let bytes = fs::read(&path).with_context(|| path.display().to_string())?;
-        files::write_bytes(&out.join(path.strip_prefix(app)?), &bytes)?;
+    for (name, bytes) in app.files() {
+        lengths.insert(name.into(), bytes.len() as u64);
+    }
+    if let Some(host) = args.host
+        && let Some((name, content)) = host.file(&args.out)?
+    {
+        lengths.insert(name.into(), content.len() as u64);
+    }
+    Ok(lengths)
+}
+
+fn check_file(host: Option<Host>, path: &Path, bytes: u64) -> Result<()> {
+    if let Some(host) = host
+        && let Some(limit) = host.max_file_bytes().filter(|limit| bytes > *limit)
+    {
+        let (path, host) = (path.display(), host.name());
+        let (bytes, limit) = (DecimalBytes(bytes), DecimalBytes(limit));
+        bail!("{path}: the file has {bytes}, and {host} takes at most {limit}");
     }
     Ok(())
+}
+
+fn describe(report: &Report, out: &Path) -> String {
+    let Published {
+        size,
+        new_files,
+        pictures,
+        keyframes,
+        previous_dropped,
+    } = report.published;
+    let mut text = format!(
+        "Published to {}. Games: {}; moments: {}; data: {} files ({new_files} new), {}\n",
+        out.display(),
+        report.games,
+        report.moments,
+        size.files,
+        DecimalBytes(size.bytes)
+    );
+    let thinned = [
+        (pictures, "pictures", "thumbnails stand in for them"),
+        (keyframes, "keyframes", "moments take longer to open"),
+    ];
+    for (Share { kept, dropped }, what, effect) in thinned {
+        if dropped > 0 {
+            let (dropped, all) = (HumanCount(dropped), HumanCount(kept + dropped));
+            text += &format!("To fit, {dropped} of {all} {what} were left out; {effect}.\n");
+        }
+    }
+    if previous_dropped {
+        text += "The generation before does not fit beside this one, so open tabs must reload.\n";
+    }
+    text
 }

@@ -1,0 +1,56 @@
+//! How long does a moment take to rebuild from what a site has?
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use cpu_time::ThreadTime;
+use moments_library::Library;
+use moments_site::{CorpusManifest, KeyframePack};
+use moments_tree::{MomentTree, replay};
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+
+use crate::site::Site;
+use crate::spread;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The library that was published, for its ROMs
+    library: PathBuf,
+    /// The site's data folder
+    data: PathBuf,
+    #[arg(long, default_value_t = 100)]
+    count: usize,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let (library, site) = (Library::open(&args.library)?, Site::open(&args.data)?);
+    let mut rng = ChaCha8Rng::seed_from_u64(args.seed);
+    let (mut frames, mut times, mut kilobytes) = (Vec::new(), Vec::new(), Vec::new());
+    for _ in 0..args.count {
+        let (game, corpus, number) = site.any_moment(&mut rng);
+        let rom = library.game(&game.name)?.rom()?;
+        let start = ThreadTime::now();
+        let manifest: CorpusManifest = site.load(corpus.manifest)?;
+        let tree: MomentTree = site.load(corpus.tree)?;
+        let (mut keyframe, mut first, mut bytes) = (None, 0, 0);
+        if let Some((ancestor, pack)) = manifest.keyframe_before(&tree, number) {
+            keyframe = Some(site.load::<KeyframePack>(pack)?.open(&rom, ancestor)?);
+            (first, bytes) = (tree.moments()[ancestor.index()].frame, pack.file.bytes);
+        }
+        if let Err(error) = replay(&tree, &rom, keyframe.as_ref(), number) {
+            println!("{}/{}: {error}", game.name, corpus.name);
+            continue;
+        }
+        times.push(1000.0 * start.elapsed().as_secs_f64());
+        frames.push(f64::from(tree.moments()[number.index()].frame - first));
+        kilobytes.push(f64::from(bytes) / 1000.0);
+    }
+    println!("Exact replays: {} of {}", times.len(), args.count);
+    println!("Frames played: {}", spread(frames));
+    println!("CPU ms: {}", spread(times));
+    println!("KB of keyframes fetched: {}", spread(kilobytes));
+    Ok(())
+}

@@ -1,0 +1,151 @@
+//! Indexes one game.
+
+use moments_index::{CorpusIndex, Edition, GameIndex, MemoryModel, Model};
+use moments_library::{Corpus, Game};
+use moments_stored::Address;
+use moments_vision::Embedder;
+
+use crate::corpus::Layout;
+use crate::memory::{self, MemoryEmbedder};
+use crate::store::Store;
+use crate::{Models, Result, Updated, corpus_ref, looks};
+
+pub(crate) fn count(corpus: &Corpus) -> u32 {
+    corpus.tree().moments().len() as u32
+}
+
+/// Whether an entry has all that a corpus has. A corpus only grows, so counts suffice.
+pub(crate) fn covers(entry: &CorpusIndex, corpus: &Corpus) -> bool {
+    entry.name == corpus.name() && entry.moments == count(corpus) && !entry.shards.is_empty()
+}
+
+/// Whether an entry has these corpora and no others.
+pub(crate) fn is_current(entry: Option<&GameIndex>, corpora: &[Corpus]) -> bool {
+    let entries = entry.map_or(&[][..], |game| &game.corpora);
+    entries.len() == corpora.len()
+        && entries
+            .iter()
+            .zip(corpora)
+            .all(|(entry, corpus)| covers(entry, corpus))
+}
+
+/// A game's entries from before, whose files are in the store. Each list has the library's own first.
+#[derive(Default)]
+pub(crate) struct Earlier {
+    /// Made with the same shared model, so their vectors hold.
+    pub vectors: Vec<GameIndex>,
+    /// Where the game's memory model and its corpora's own models are looked for.
+    pub models: Vec<GameIndex>,
+}
+
+pub(crate) struct Job<'a> {
+    pub store: &'a Store,
+    pub models: &'a Models<'a>,
+    pub model: Address,
+    pub embedder: Embedder,
+    pub advance: &'a (dyn Fn(u64) -> Result<()> + Sync),
+    pub updated: Updated,
+}
+
+impl Job<'_> {
+    pub fn index_game(&mut self, game: &Game, earlier: &Earlier) -> Result<Option<GameIndex>> {
+        let corpora = game.corpora()?;
+        if corpora.is_empty() {
+            return Ok(None);
+        }
+        if let ([whole], [_]) = (&earlier.vectors[..], &earlier.models[..])
+            && is_current(Some(whole), &corpora)
+            && !self.models.concern(game)
+        {
+            (self.advance)(corpora.iter().map(|corpus| u64::from(count(corpus))).sum())?;
+            return Ok(Some(named(whole.clone(), game)));
+        }
+        // A damaged memory model is as good as none: `verify` names it, and a projection replaces it.
+        let trained = (earlier.models.iter())
+            .filter_map(|entry| self.store.get(entry.memory_model).ok())
+            .find(|model| matches!(model, MemoryModel::Onnx(_)));
+        let memory_model = match (self.models.memory, trained) {
+            (Some((name, model)), _) if name == game.name() => MemoryModel::Onnx(model.to_vec()),
+            (_, Some(trained)) => trained,
+            _ => memory::fit(&corpora)?,
+        };
+        let memory = MemoryEmbedder::new(&memory_model)?;
+        let mut entries = Vec::new();
+        for corpus in &corpora {
+            let known = (earlier.vectors.iter().rev())
+                .filter_map(|entry| entry.corpus(corpus.name()))
+                .filter(|entry| entry.moments <= count(corpus))
+                .max_by_key(|entry| entry.moments);
+            let own_model =
+                (earlier.models.iter()).find_map(|entry| entry.corpus(corpus.name())?.own_model);
+            entries.push(self.index_corpus(corpus, known, own_model, &memory)?);
+        }
+        Ok(Some(GameIndex {
+            name: game.name().to_owned(),
+            rom: game.rom_hash().0,
+            edition: Edition::parse(game.source_name()),
+            memory_model: self.store.put(&memory_model)?,
+            corpora: entries,
+        }))
+    }
+
+    fn index_corpus(
+        &mut self,
+        corpus: &Corpus,
+        known: Option<&CorpusIndex>,
+        mut own_model: Option<Address>,
+        memory: &MemoryEmbedder,
+    ) -> Result<CorpusIndex> {
+        let store = self.store;
+        let current = known.filter(|entry| covers(entry, corpus));
+        let layout = if let Some(entry) = current {
+            (self.advance)(entry.moments.into())?;
+            Layout::read(store, entry)?
+        } else {
+            let mut looks = known
+                .map(|entry| looks::read(store, entry))
+                .transpose()?
+                .unwrap_or_default();
+            looks::extend(&mut looks, corpus, &self.embedder, self.advance)?;
+            self.note(count(corpus) - known.map_or(0, |entry| entry.moments));
+            Layout::write(store, corpus, self.model, &looks)?
+        };
+        if let Some((_, model)) = self
+            .models
+            .own
+            .as_ref()
+            .filter(|(name, _)| *name == corpus_ref(corpus))
+        {
+            own_model = Some(store.put(&Model(model.to_vec()))?.file);
+        }
+        let own = match (own_model, current) {
+            (None, _) => None,
+            (Some(model), Some(entry)) if entry.own_model == own_model => Some((
+                model,
+                entry.shards.iter().filter_map(|shard| shard.own).collect(),
+            )),
+            (Some(model), _) => {
+                if current.is_some() {
+                    self.note(count(corpus));
+                }
+                let embedder = Embedder::from_onnx(&store.get::<Model>(model)?.0)?;
+                Some((model, layout.write_own(store, corpus, &embedder)?))
+            }
+        };
+        layout.finish(store, corpus, memory, own)
+    }
+
+    fn note(&mut self, moments: u32) {
+        self.updated.corpora += 1;
+        self.updated.moments += u64::from(moments);
+    }
+}
+
+/// An entry under the name that its game has now.
+pub(crate) fn named(entry: GameIndex, game: &Game) -> GameIndex {
+    GameIndex {
+        name: game.name().to_owned(),
+        edition: Edition::parse(game.source_name()),
+        ..entry
+    }
+}
