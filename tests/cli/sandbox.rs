@@ -25,10 +25,15 @@ impl Sandbox {
     /// Another sandbox with the same files.
     pub fn copy(&self) -> Self {
         let copy = Self(TempDir::new().unwrap());
-        for name in self.files(".").keys() {
-            copy.write(name, self.read(name));
-        }
+        copy.take(self.0.path());
         copy
+    }
+
+    /// Copies in all that a folder holds.
+    pub fn take(&self, folder: &Path) {
+        for name in self.files(folder.to_str().unwrap()).keys() {
+            self.write(name, fs::read(folder.join(name)).unwrap());
+        }
     }
 
     /// The demo with another letter in its title, which makes it another game.

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use moments_index::Model;
-use moments_indexer::{Models, Updated, corpus_ref};
+use moments_indexer::{IndexError, Models, Progress, Updated, corpus_ref};
 use moments_library::{Corpus, Library, files};
 use moments_stored::Stored;
 use moments_vision::{Embedder, MemoryEncoder, ModelError};
@@ -65,14 +65,29 @@ pub fn update(library: &Library, context: &Context) -> Result<Updated> {
     update_with(library, &Models::default(), context)
 }
 
+/// Indexes the games that were merged in from `source`, with its vectors where they hold.
+pub fn adopt(library: &Library, source: &Library, context: &Context) -> Result<Updated> {
+    with_progress(context, |progress| {
+        moments_indexer::adopt(library, source, progress)
+    })
+}
+
 fn update_with(library: &Library, models: &Models, context: &Context) -> Result<Updated> {
+    with_progress(context, |progress| {
+        moments_indexer::update_with(library, models, progress)
+    })
+}
+
+fn with_progress(
+    context: &Context,
+    work: impl FnOnce(Progress) -> Result<Updated, IndexError>,
+) -> Result<Updated> {
     let bar = context.progress("Indexing", 0);
-    let progress = |done, total| {
+    Ok(work(&|done, total| {
         bar.set_length(total);
         bar.set_position(done);
         !context.interrupted()
-    };
-    Ok(moments_indexer::update_with(library, models, &progress)?)
+    })?)
 }
 
 /// Reads an ONNX file, if one is given, and makes sure that `load` takes it.
