@@ -1,9 +1,15 @@
 //! The shapes of the encoders.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 /// How much work RAM, from its start, the memory methods read.
 pub const MEMORY_BYTES: usize = 4096;
+/// How much of the cosine between two vectors comes from their scene parts.
+pub(crate) const SCENE_SHARE: f32 = 0.7;
+/// The scene tower reads the mean colour of each square of this many pixels a side.
+pub(crate) const SCENE_CELL: usize = 4;
 
 /// The encoders that can be trained from scratch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +41,15 @@ pub(crate) enum Reach {
     Window { size: usize, stride: usize },
     /// A dense layer.
     Everything,
+    /// A dense layer on each channel's mean, which forgets where things are.
+    Mean,
+}
+
+/// A stack of layers that reads the input. A vector is the main tower's output, then the scene's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tower {
+    Main,
+    Scene,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,7 +72,11 @@ pub(crate) struct Shape {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Architecture {
     pub input: Input,
+    /// The main tower's.
     pub layers: Vec<Layer>,
+    /// The scene tower's, if there is one.
+    #[serde(default)]
+    pub scene: Vec<Layer>,
 }
 
 impl Shape {
@@ -102,6 +121,7 @@ impl Layer {
         let positions = match self.reach {
             Reach::Window { size, .. } => size * size,
             Reach::Everything => input.positions(),
+            Reach::Mean => 1,
         };
         positions * input.channels
     }
@@ -113,7 +133,7 @@ impl Layer {
                 height: input.height.div_ceil(stride),
                 channels: self.channels,
             },
-            Reach::Everything => Shape::flat(self.channels),
+            Reach::Everything | Reach::Mean => Shape::flat(self.channels),
         }
     }
 }
@@ -122,39 +142,53 @@ impl Architecture {
     pub fn of(encoder: Encoder) -> Self {
         use Activation::{Elu, Linear, Relu};
         let window = |size, stride| Reach::Window { size, stride };
-        match encoder {
-            Encoder::Compact => Self {
-                input: Input::Picture {
-                    width: 64,
-                    height: 56,
-                },
-                layers: vec![
+        let picture = |width, height| Input::Picture { width, height };
+        let (input, layers) = match encoder {
+            Encoder::Compact => (
+                picture(64, 56),
+                vec![
                     Layer::normalised(window(6, 4), 48, Relu),
                     Layer::normalised(window(3, 2), 96, Relu),
                     Layer::normalised(window(3, 2), 128, Relu),
                     Layer::normalised(Reach::Everything, 128, Linear),
                 ],
-            },
+            ),
             Encoder::Paper => {
                 let convolution = |channels| Layer::normalised(window(3, 2), channels, Elu);
                 let mut layers = Vec::from([16, 32, 64, 64].map(convolution));
                 layers.push(Layer::normalised(Reach::Everything, 256, Linear));
-                Self {
-                    input: Input::Picture {
-                        width: 256,
-                        height: 224,
-                    },
-                    layers,
-                }
+                (picture(256, 224), layers)
             }
-            Encoder::Memory => Self {
-                input: Input::Memory,
-                layers: vec![
+            Encoder::Memory => (
+                Input::Memory,
+                vec![
                     Layer::normalised(Reach::Everything, 256, Elu),
                     Layer::normalised(Reach::Everything, 256, Linear),
                 ],
-            },
+            ),
+        };
+        Self {
+            input,
+            layers,
+            scene: Vec::new(),
         }
+    }
+
+    /// Hands a quarter of a picture's vector to a scene tower: a learnt histogram of colours.
+    pub fn with_scene(mut self) -> Self {
+        use Activation::{Linear, Relu};
+        let cell = Reach::Window { size: 1, stride: 1 };
+        if let (Input::Picture { .. }, Some(last)) = (self.input, self.layers.last_mut()) {
+            let dimensions = last.channels / 4;
+            last.channels -= dimensions;
+            self.scene = vec![
+                Layer::normalised(cell, 32, Relu),
+                Layer::normalised(cell, 64, Relu),
+                Layer::normalised(Reach::Mean, 128, Relu),
+                Layer::normalised(Reach::Everything, dimensions, Linear),
+            ];
+        }
+        self
     }
 
     /// One linear layer, for principal components.
@@ -168,20 +202,47 @@ impl Architecture {
         Self {
             input,
             layers: vec![layer],
+            scene: Vec::new(),
         }
     }
 
-    /// Each layer with the shape of its input.
-    pub fn stages(&self) -> impl Iterator<Item = (&Layer, Shape)> {
-        self.layers.iter().scan(self.input.shape(), |shape, layer| {
+    fn tower(&self, tower: Tower) -> &[Layer] {
+        match tower {
+            Tower::Main => &self.layers,
+            Tower::Scene => &self.scene,
+        }
+    }
+
+    /// Where a tower's layers are among [`Architecture::stages`].
+    pub fn places(&self, tower: Tower) -> Range<usize> {
+        match tower {
+            Tower::Main => 0..self.layers.len(),
+            Tower::Scene => self.layers.len()..self.layers.len() + self.scene.len(),
+        }
+    }
+
+    /// Each layer of a tower with the shape of its input.
+    pub fn stages_of(&self, tower: Tower) -> impl Iterator<Item = (&Layer, Shape)> {
+        let mut input = self.input.shape();
+        if tower == Tower::Scene {
+            input.width /= SCENE_CELL;
+            input.height /= SCENE_CELL;
+        }
+        (self.tower(tower).iter()).scan(input, |shape, layer| {
             let input = *shape;
             *shape = layer.output(input);
             Some((layer, input))
         })
     }
 
-    pub fn dimensions(&self) -> usize {
-        self.layers.last().map_or(0, |layer| layer.channels)
+    /// The same for both towers.
+    pub fn stages(&self) -> impl Iterator<Item = (&Layer, Shape)> {
+        (self.stages_of(Tower::Main)).chain(self.stages_of(Tower::Scene))
+    }
+
+    /// The length of a tower's output.
+    pub fn dimensions(&self, tower: Tower) -> usize {
+        self.tower(tower).last().map_or(0, |layer| layer.channels)
     }
 
     /// Whether a description read from a file can be built and run in bounded memory.
@@ -192,28 +253,29 @@ impl Architecture {
             within(layer.channels, 1024)
                 && match layer.reach {
                     Reach::Window { size, stride } => within(size, 8) && within(stride, size),
-                    Reach::Everything => true,
+                    Reach::Everything | Reach::Mean => true,
                 }
         };
         let sides_are_sound = match self.input {
             Input::Picture { .. } => {
                 (16..=256).contains(&input.width) && (16..=256).contains(&input.height)
             }
-            Input::Memory => self
-                .layers
-                .iter()
-                .all(|layer| layer.reach == Reach::Everything),
+            Input::Memory => {
+                self.scene.is_empty()
+                    && (self.layers.iter()).all(|layer| layer.reach == Reach::Everything)
+            }
         };
-        let convolutions = self
-            .layers
-            .iter()
-            .take_while(|layer| matches!(layer.reach, Reach::Window { .. }));
-        let mut dense = self.layers.iter().skip(convolutions.count());
+        let tower_is_sound = |layers: &[Layer]| {
+            let is_window = |layer: &&Layer| matches!(layer.reach, Reach::Window { .. });
+            let mut dense = layers.iter().skip_while(is_window);
+            within(layers.len(), 16)
+                && layers.iter().all(layer_is_sound)
+                && dense.next().is_some()
+                && dense.all(|layer| layer.reach == Reach::Everything)
+        };
         sides_are_sound
-            && within(self.layers.len(), 16)
-            && self.layers.iter().all(layer_is_sound)
-            && dense.next().is_some()
-            && dense.all(|layer| layer.reach == Reach::Everything)
+            && tower_is_sound(&self.layers)
+            && (self.scene.is_empty() || tower_is_sound(&self.scene))
             && self.stages().all(|(layer, input)| {
                 layer.output(input).positions() * layer.fan_in(input).max(layer.channels) <= 1 << 20
             })

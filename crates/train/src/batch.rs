@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use crate::architecture::Input;
 use crate::dataset::{BUTTONS, Game, Sample};
 use crate::disguise::Disguise;
-use crate::views::{Framing, Window, resample, screenshot};
+use crate::views::{Framing, Window, resample, scene_pair, screenshot};
 
 /// A batch is made of groups of this many moments of one game, which are each other's hard
 /// negatives. A group's first half lie close together in play; the rest are from anywhere.
@@ -25,8 +25,11 @@ const DISGUISE_CHANCE: f64 = 0.7;
 /// What a batch must hold besides each moment's clean input.
 #[derive(Clone, Copy)]
 pub(crate) struct Needs {
+    /// Whether any objective reads the main tower.
+    pub clean: bool,
     pub screenshots: bool,
     pub earlier: bool,
+    pub scenes: bool,
     /// Whether pictures may be disguised, which parts them from their RAM and buttons.
     pub disguises: bool,
 }
@@ -39,6 +42,9 @@ pub(crate) struct Example<'a> {
     pub screenshot: Option<Vec<f32>>,
     /// The input of a moment shortly before.
     pub earlier: Option<Vec<f32>>,
+    /// Two views of this place in colours of its own. Beside other objectives, only every second
+    /// example has them.
+    pub scene: Option<[Vec<f32>; 2]>,
     /// The buttons held on leaving that moment.
     pub held: [f32; BUTTONS],
 }
@@ -82,10 +88,13 @@ fn draw_group<'a>(
         });
         let sample = &game.samples[index];
         let (before, held) = walk_back(game, sample, rng.random_range(1..=EARLIER_FRAMES));
-        let picture = match &disguise {
+        let mut disguised = |sample: &'a Sample| match &disguise {
             Some(disguise) => Cow::Owned(disguise.apply(&sample.picture, rng)),
             None => Cow::Borrowed(&sample.picture),
         };
+        let picture = disguised(sample);
+        let is_scene = needs.scenes && (place.is_multiple_of(2) || !needs.clean);
+        let neighbour = is_scene.then(|| disguised(before));
         let (clean, screenshot) = match input {
             Input::Picture { width, height } => (
                 resample(&picture, Window::WHOLE, width, height),
@@ -96,7 +105,9 @@ fn draw_group<'a>(
             Input::Memory => (sample.input(input), None),
         };
         let earlier = needs.earlier.then(|| before.input(input));
+        let scene = neighbour.map(|it| scene_pair(&clean, &it, input.shape().width, rng));
         Example {
+            scene,
             sample,
             picture,
             clean,

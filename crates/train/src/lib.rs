@@ -5,25 +5,29 @@
 
 mod architecture;
 mod batch;
+mod colours;
 mod dataset;
 mod disguise;
 mod forward;
+mod graft;
 mod network;
 mod objectives;
 mod onnx;
 mod parameters;
+mod processor;
 #[cfg(test)]
 mod tests;
 mod trainer;
 mod validation;
 mod views;
-
-use burn::tensor::Device;
+mod windows;
 
 pub use architecture::Encoder;
 pub use dataset::{BUTTONS, Game, Link, Sample, Storage};
 pub use network::Network;
 pub use objectives::Objective;
+pub use processor::Processor;
+use processor::device;
 pub use trainer::{Budget, Checkpoint, Plan, Start, Trainer};
 pub use validation::{Recall, Validation};
 
@@ -43,8 +47,11 @@ pub enum TrainError {
     #[error("there are no moments to train on")]
     NoSamples,
     /// The objective does not suit the encoder.
-    #[error("the contrastive objective needs a picture encoder, not a memory encoder")]
+    #[error("the contrastive and scene objectives need a picture encoder, not a memory encoder")]
     NeedsPictures,
+    /// The scene objective was asked, among others, of a model that was made without it.
+    #[error("the model has no scene part; add one with `--objective scene` alone")]
+    NoScenePart,
     /// The named game has only pictures.
     #[error("{0} has no RAM, which the memory objective and the memory encoder need")]
     NoMemory(String),
@@ -60,14 +67,4 @@ pub enum TrainError {
     /// The loss was not finite at this step.
     #[error("training diverged at step {0}; try another seed")]
     Diverged(u32),
-}
-
-#[cfg(feature = "gpu")]
-fn device() -> Device {
-    Device::wgpu(burn::tensor::DeviceKind::DefaultDevice)
-}
-
-#[cfg(not(feature = "gpu"))]
-fn device() -> Device {
-    Device::flex()
 }

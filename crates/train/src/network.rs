@@ -5,7 +5,7 @@ use rand::Rng;
 use rand_distr::{Distribution, StandardNormal};
 use serde::{Deserialize, Serialize};
 
-use crate::architecture::{Architecture, Input, MEMORY_BYTES};
+use crate::architecture::{Architecture, Input, MEMORY_BYTES, Tower};
 use crate::dataset::{Game, Storage};
 
 /// Added to a picture's variance, so that the noise in a blank screen is not amplified.
@@ -41,6 +41,7 @@ pub struct Network {
     pub(crate) architecture: Architecture,
     /// Empty for a picture encoder.
     pub(crate) scaling: ByteScaling,
+    /// The main tower's, then the scene's.
     pub(crate) layers: Vec<Affine<Matrix>>,
 }
 
@@ -140,7 +141,7 @@ impl Network {
 
     /// The length of the vectors that it makes.
     pub fn dimensions(&self) -> usize {
-        self.architecture.dimensions()
+        self.architecture.dimensions(Tower::Main) + self.architecture.dimensions(Tower::Scene)
     }
 
     /// How samples are kept for training it.
@@ -148,7 +149,7 @@ impl Network {
         Storage::for_input(self.architecture.input)
     }
 
-    /// The step before the first layer. The exported graph does the same.
+    /// The step before the main tower. The exported graph does the same.
     pub(crate) fn standardise(&self, input: &[f32]) -> Vec<f32> {
         match self.architecture.input {
             Input::Picture { .. } => {

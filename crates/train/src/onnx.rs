@@ -16,11 +16,14 @@ use tract_onnx::pb::{
 
 use crate::TrainError;
 use crate::architecture::{
-    Activation, Architecture, Input, Layer, MEMORY_BYTES, Reach, Shape, padding,
+    Activation, Architecture, Input, Layer, MEMORY_BYTES, Reach, SCENE_CELL, SCENE_SHARE, Shape,
+    Tower, padding,
 };
 use crate::network::{Affine, ByteScaling, MEMORY_LIMIT, Matrix, Network, VARIANCE_FLOOR};
 
 const ARCHITECTURE_KEY: &str = "moments.architecture.1";
+/// Tells search how many of the last values are the scene part.
+const SCENE_KEY: &str = "moments.scene";
 
 impl Network {
     /// The model file. A picture encoder takes `[1, 3, height, width]` RGB in 0..1, and a
@@ -36,15 +39,15 @@ impl Network {
                 graph.standardise_memory(&self.scaling),
             ),
         };
-        let mut is_map = self.architecture.input != Input::Memory;
-        for (index, ((layer, shape), affine)) in
-            self.architecture.stages().zip(&self.layers).enumerate()
-        {
-            if is_map && !matches!(layer.reach, Reach::Window { .. }) {
-                value = graph.flatten(&value, layer, shape);
-                is_map = false;
-            }
-            value = graph.layer(&value, index, layer, shape, affine);
+        value = graph.tower(value, self, Tower::Main);
+        let [main, scene] = [Tower::Main, Tower::Scene].map(|it| self.architecture.dimensions(it));
+        if scene > 0 {
+            let square = ["kernel_shape", "strides"].map(|name| integers(name, &[SCENE_CELL; 2]));
+            let cells = graph.node("AveragePool", &[INPUT], square.into());
+            let second = graph.tower(cells, self, Tower::Scene);
+            let first = graph.weigh(&value, main, 1.0 - SCENE_SHARE);
+            let second = graph.weigh(&second, scene, SCENE_SHARE);
+            value = graph.node("Concat", &[&first, &second], vec![integer("axis", 1)]);
         }
         let mut proto = graph.proto;
         proto.name = "encoder".into();
@@ -60,10 +63,15 @@ impl Network {
             }],
             producer_name: "moments".into(),
             graph: Some(proto),
-            metadata_props: vec![StringStringEntryProto {
-                key: ARCHITECTURE_KEY.into(),
-                value: description,
-            }],
+            metadata_props: [
+                (ARCHITECTURE_KEY, description),
+                (SCENE_KEY, scene.to_string()),
+            ]
+            .map(|(key, value)| StringStringEntryProto {
+                key: key.into(),
+                value,
+            })
+            .into(),
             ..Default::default()
         }
         .encode_to_vec()
@@ -159,11 +167,43 @@ impl Graph {
         self.node("Clip", &[&scaled, &least, &most], vec![])
     }
 
+    fn tower(&mut self, mut value: String, network: &Network, tower: Tower) -> String {
+        let architecture = &network.architecture;
+        let mut is_map = architecture.input != Input::Memory;
+        for ((layer, shape), index) in architecture
+            .stages_of(tower)
+            .zip(architecture.places(tower))
+        {
+            if is_map && !matches!(layer.reach, Reach::Window { .. }) {
+                value = self.flatten(&value, layer, shape);
+                is_map = false;
+            }
+            value = self.layer(&value, index, layer, shape, &network.layers[index]);
+        }
+        value
+    }
+
+    /// Scales a row of `count` values so that their squares add up to `share`.
+    fn weigh(&mut self, row: &str, count: usize, share: f32) -> String {
+        let squares = self.node("Mul", &[row, row], vec![]);
+        let mean = self.node("ReduceMean", &[&squares], vec![integers("axes", &[1])]);
+        let factor = self.floats(&format!("{row}_factor"), &[], &[count as f32 / share]);
+        let floor = self.floats(&format!("{row}_floor"), &[], &[1e-12]);
+        let scaled = self.node("Mul", &[&mean, &factor], vec![]);
+        let raised = self.node("Add", &[&scaled, &floor], vec![]);
+        let length = self.node("Sqrt", &[&raised], vec![]);
+        self.node("Div", &[row, &length], vec![])
+    }
+
     /// Turns a channels-first feature map into the one row that a dense layer reads.
     fn flatten(&mut self, map: &str, layer: &Layer, shape: Shape) -> String {
+        if layer.reach == Reach::Mean {
+            let attributes = vec![integers("axes", &[2, 3]), integer("keepdims", 0)];
+            return self.node("ReduceMean", &[map], attributes);
+        }
         let value = self.node("Transpose", &[map], vec![integers("perm", &[0, 2, 3, 1])]);
         let row = self.constant(TensorProto {
-            name: "row".into(),
+            name: format!("{map}_row"),
             dims: vec![2],
             data_type: DataType::Int64 as i32,
             int64_data: signed(&[1, layer.fan_in(shape)]),

@@ -7,9 +7,9 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use tract_onnx::prelude::{Framework, InferenceModelExt, IntoRunnable, tvec};
 
-use crate::architecture::{Architecture, Input};
+use crate::architecture::{Architecture, Input, Tower};
 use crate::forward::unit;
-use crate::network::Matrix;
+use crate::network::{Affine, Matrix};
 use crate::*;
 
 /// A view of a world of coloured tiles, scrolled by `distance` pixels.
@@ -85,7 +85,7 @@ fn assert_close(found: &[f32], expected: &[f32], tolerance: f32) {
 #[test]
 fn search_and_the_trainer_give_a_picture_the_same_vector() {
     for plan in [
-        plan(Encoder::Compact, &[Objective::Contrastive], 2),
+        plan(Encoder::Compact, &[], 2),
         plan(Encoder::Paper, &[Objective::Memory], 1),
         plan(Encoder::Compact, &[Objective::Pca], 0),
     ] {
@@ -140,10 +140,10 @@ fn tract_and_the_trainer_give_memory_the_same_vector() {
 
 #[test]
 fn every_objective_lowers_its_loss() {
-    use Objective::{Action, Contrastive, Memory, Pca, Temporal};
+    use Objective::{Action, Contrastive, Memory, Pca, Scene, Temporal};
     for (encoder, objectives, length) in [
         (Encoder::Compact, &[Contrastive][..], 24),
-        (Encoder::Compact, &[Memory], 24),
+        (Encoder::Compact, &[Memory, Scene], 24),
         (Encoder::Compact, &[Action], 24),
         (Encoder::Compact, &[Pca, Temporal], 24),
         // Long enough that a random moment is seldom a near one.
@@ -247,8 +247,61 @@ fn objectives_name_the_game_that_lacks_what_they_need() {
 #[test]
 fn every_encoder_is_one_that_can_be_read_back() {
     for encoder in [Encoder::Compact, Encoder::Paper, Encoder::Memory] {
-        assert!(Architecture::of(encoder).is_sound(), "{encoder:?}");
+        let architecture = Architecture::of(encoder);
+        assert!(architecture.is_sound(), "{encoder:?}");
+        assert!(architecture.with_scene().is_sound(), "{encoder:?}");
     }
+}
+
+#[test]
+fn work_laid_out_for_a_gpu_gives_the_same_vectors_and_gradients() {
+    let architecture = Architecture::of(Encoder::Compact).with_scene();
+    let network = Network::random(architecture, &[], &mut ChaCha8Rng::seed_from_u64(0));
+    let inputs: Vec<_> = (walking_game(network.storage(), 0, 16).samples.iter())
+        .map(|sample| sample.input(network.architecture.input))
+        .collect();
+    let device = device().autodiff();
+    for tower in [Tower::Main, Tower::Scene] {
+        let [cpu, gpu] = [Processor::Cpu, Processor::Gpu].map(|processor| {
+            let weights: Vec<_> = (network.layers.iter().cloned())
+                .map(|layer| Affine {
+                    weight: layer.weight.into_tensor(&device).require_grad(),
+                    bias: layer.bias.into_tensor(&device),
+                })
+                .collect();
+            let vectors = network.forward(tower, &weights, &inputs, processor).vectors;
+            let gradients = vectors.clone().narrow(0, 0, 1).mean().backward();
+            let first = &weights[network.architecture.places(tower).start].weight;
+            [vectors, first.grad(&gradients).unwrap()].map(Matrix::from_tensor)
+        });
+        assert_close(&gpu[0].values, &cpu[0].values, 0.002);
+        let steepest = cpu[1].values.iter().copied().fold(0.0, f32::max);
+        assert_close(&gpu[1].values, &cpu[1].values, 0.02 * steepest);
+    }
+}
+
+#[test]
+fn a_scene_part_is_added_to_a_model_without_disturbing_the_rest() {
+    let plain = trained(plan(Encoder::Compact, &[Objective::Contrastive], 2));
+    let tuning = |objectives| Plan {
+        start: Start::Model(plain.clone()),
+        ..plan(Encoder::Compact, objectives, 2)
+    };
+    let both = tuning(&[Objective::Contrastive, Objective::Scene]);
+    let games = games(&both);
+    assert_eq!(
+        Trainer::new(both, &games).err(),
+        Some(TrainError::NoScenePart)
+    );
+
+    let grafted = trained(tuning(&[Objective::Scene]));
+    assert_eq!(grafted.dimensions(), 128);
+    let inputs = [3, 17].map(|index| games[0].samples[index].input(plain.architecture.input));
+    let cosine = |network: &Network, values| {
+        let main = unit(network.embed(&inputs, &device()).narrow(1, 0, values));
+        Matrix::from_tensor(main.clone().matmul(main.transpose())).values
+    };
+    assert_close(&cosine(&grafted, 96), &cosine(&plain, 128), 0.001);
 }
 
 const DEFAULT_MODEL: &[u8] = include_bytes!("../../../assets/model.onnx");

@@ -9,14 +9,14 @@ use rand::rngs::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::architecture::{Architecture, Encoder, Input};
+use crate::architecture::{Architecture, Encoder, Input, Tower};
 use crate::batch::{self, Example, GROUP, Needs};
 use crate::dataset::{Game, Storage};
 use crate::forward::Statistics;
 use crate::network::{Affine, Matrix, Network};
 use crate::objectives::{Objective, Task, Vectors, pca};
 use crate::parameters::{Parameters, SavedGroup};
-use crate::{TrainError, device};
+use crate::{Processor, TrainError, device};
 
 const SCRATCH_RATE: f64 = 0.02;
 const FINE_TUNING_RATE: f64 = 0.001;
@@ -48,7 +48,8 @@ pub enum Budget {
 pub struct Plan {
     /// The first weights.
     pub start: Start,
-    /// The tasks, whose losses are added. None means contrastive, or memory for a memory encoder.
+    /// The tasks, whose losses are added. None means contrastive and scene, as far as the
+    /// encoder has those parts, or memory for a memory encoder.
     pub objectives: Vec<Objective>,
     /// The length of the run.
     pub budget: Budget,
@@ -86,11 +87,16 @@ pub struct Trainer<'a> {
     tasks: Vec<(Task, usize)>,
     /// The encoder's layers, then the heads'.
     parameters: Parameters,
+    /// The next step's batch, if it was drawn while a GPU was busy.
+    ahead: Option<Drawn<'a>>,
     device: Device,
     fingerprint: u64,
     steps: u32,
     elapsed: Duration,
 }
+
+/// A step's batch, and its generator as the drawing left it.
+type Drawn<'a> = (Vec<Example<'a>>, ChaCha8Rng);
 
 impl Start {
     /// How to hold the samples for this encoder.
@@ -99,6 +105,14 @@ impl Start {
             Self::Scratch(encoder) => Storage::for_input(Architecture::of(*encoder).input),
             Self::Model(network) => network.storage(),
         }
+    }
+}
+
+impl Plan {
+    /// Whether a trained model is to get a scene part, and nothing else.
+    fn adds_scene(&self) -> bool {
+        matches!(&self.start, Start::Model(network) if network.architecture.scene.is_empty())
+            && self.objectives == [Objective::Scene]
     }
 }
 
@@ -115,7 +129,14 @@ impl<'a> Trainer<'a> {
         plan.objectives.dedup();
         let mut rng = ChaCha8Rng::seed_from_u64(plan.seed);
         let mut network = match &plan.start {
-            Start::Scratch(encoder) => Network::random(Architecture::of(*encoder), games, &mut rng),
+            Start::Scratch(encoder) => {
+                let mut architecture = Architecture::of(*encoder);
+                if plan.objectives.is_empty() || plan.objectives.contains(&Objective::Scene) {
+                    architecture = architecture.with_scene();
+                }
+                Network::random(architecture, games, &mut rng)
+            }
+            Start::Model(network) if plan.adds_scene() => network.with_scene(games, &mut rng)?,
             Start::Model(network) => network.clone(),
         };
         if network.architecture.input == Input::Memory {
@@ -126,6 +147,9 @@ impl<'a> Trainer<'a> {
                 Input::Picture { .. } => Objective::Contrastive,
                 Input::Memory => Objective::Memory,
             });
+            if !network.architecture.scene.is_empty() {
+                plan.objectives.push(Objective::Scene);
+            }
         }
         if plan.objectives == [Objective::Pca] && matches!(plan.start, Start::Scratch(_)) {
             network = pca::fit(network.architecture.input, PCA_DIMENSIONS, games);
@@ -137,7 +161,7 @@ impl<'a> Trainer<'a> {
         let mut tasks = Vec::new();
         for &objective in &plan.objectives {
             let task = Task::new(objective, &network, games)?;
-            let head = task.head(network.dimensions(), &mut rng);
+            let head = task.head(network.architecture.dimensions(Tower::Main), &mut rng);
             tasks.push((task, head.len()));
             layers.extend(head);
         }
@@ -149,6 +173,7 @@ impl<'a> Trainer<'a> {
             network,
             tasks,
             parameters: Parameters::new(layers, &device),
+            ahead: None,
             device,
             steps: 0,
             elapsed: Duration::ZERO,
@@ -163,6 +188,7 @@ impl<'a> Trainer<'a> {
         self.parameters
             .restore(checkpoint.groups, &self.device)
             .ok_or(TrainError::OtherRun)?;
+        self.ahead = None;
         self.steps = checkpoint.steps;
         self.elapsed = checkpoint.elapsed;
         Ok(())
@@ -195,8 +221,22 @@ impl<'a> Trainer<'a> {
     /// Learns from one batch and returns its loss.
     pub fn step(&mut self) -> Result<f32, TrainError> {
         let began = Instant::now();
-        let mut rng = self.rng(self.steps);
-        let mut batch = self.draw(&mut rng);
+        let drawn = (self.ahead.take()).unwrap_or_else(|| self.drawer(self.steps)());
+        let draw_next = self.drawer(self.steps + 1);
+        let mut next = None;
+        let loss = rayon::in_place_scope(|scope| {
+            if Processor::in_use() == Processor::Gpu {
+                scope.spawn(|_| next = Some(draw_next()));
+            }
+            self.learn(drawn)
+        })?;
+        self.ahead = next;
+        self.steps += 1;
+        self.elapsed += began.elapsed();
+        Ok(loss)
+    }
+
+    fn learn(&mut self, (mut batch, mut rng): Drawn) -> Result<f32, TrainError> {
         let layers = self.parameters.layers();
         let (encoder, mut heads) = layers.split_at(self.network.layers.len());
         let (vectors, _) = self.encode(encoder, &mut batch);
@@ -214,8 +254,6 @@ impl<'a> Trainer<'a> {
         if loss.is_tracked() {
             self.parameters.descend(&loss, self.learning_rate());
         }
-        self.steps += 1;
-        self.elapsed += began.elapsed();
         Ok(value)
     }
 
@@ -230,16 +268,9 @@ impl<'a> Trainer<'a> {
             })
             .collect();
         let mut network = self.network.clone();
-        let normalises = network
-            .architecture
-            .layers
-            .iter()
-            .any(|layer| layer.batch_norm);
+        let normalises = (network.architecture.stages()).any(|(layer, _)| layer.batch_norm);
         let passes: Vec<_> = (0..if normalises { CALIBRATION_BATCHES } else { 0 })
-            .map(|batch| {
-                self.encode(&encoder, &mut self.draw(&mut self.rng(batch)))
-                    .1
-            })
+            .map(|batch| self.encode(&encoder, &mut self.drawer(batch)().0).1)
             .collect();
 
         for (
@@ -252,7 +283,7 @@ impl<'a> Trainer<'a> {
         {
             let measured: Vec<&Statistics> = passes
                 .iter()
-                .filter_map(|pass| pass[index].as_ref())
+                .filter_map(|pass| pass.get(index)?.as_ref())
                 .collect();
             if !measured.is_empty() {
                 let average = |part: fn(&Statistics) -> Tensor<2>| {
@@ -262,35 +293,30 @@ impl<'a> Trainer<'a> {
                 bias = bias - average(|batch| batch.mean.clone()) / deviation.clone();
                 weight = weight / deviation;
             }
-            network.architecture.layers[index].batch_norm = false;
             network.layers[index] = Affine {
                 weight: Matrix::from_tensor(weight),
                 bias: Matrix::from_tensor(bias),
             };
         }
+        let Architecture { layers, scene, .. } = &mut network.architecture;
+        for layer in layers.iter_mut().chain(scene) {
+            layer.batch_norm = false;
+        }
         network
     }
 
-    /// Each step has a stream of its own, so that a checkpoint need not hold a generator.
-    fn rng(&self, step: u32) -> ChaCha8Rng {
+    /// What draws a step's batch. Each step has a stream of its own, so that a checkpoint need
+    /// not hold a generator.
+    fn drawer(&self, step: u32) -> impl FnOnce() -> Drawn<'a> + Send + use<'a> {
         let mut rng = ChaCha8Rng::seed_from_u64(self.plan.seed);
         rng.set_stream(u64::from(step) + 1);
-        rng
-    }
-
-    fn draw(&self, rng: &mut ChaCha8Rng) -> Vec<Example<'a>> {
         let groups = self.plan.batch.div_ceil(GROUP).max(1);
         let needs = Needs::of(&self.plan.objectives);
-        batch::draw(
-            self.games,
-            groups,
-            self.network.architecture.input,
-            needs,
-            rng,
-        )
+        let (games, input) = (self.games, self.network.architecture.input);
+        move || (batch::draw(games, groups, input, needs, &mut rng), rng)
     }
 
-    /// Takes the views out of a batch and runs them in one pass.
+    /// Takes the views out of a batch and runs them, in one pass for each tower.
     fn encode(
         &self,
         encoder: &[Affine<Tensor<2>>],
@@ -311,25 +337,41 @@ impl<'a> Trainer<'a> {
                 .iter_mut()
                 .filter_map(|example| example.earlier.take()),
         );
-        let pass = self.network.forward(encoder, &inputs, &self.device);
-        let part = |index: usize| {
-            pass.vectors
-                .clone()
-                .narrow(0, index * batch.len(), batch.len())
+        let run = |tower, inputs: &[Vec<f32>]| {
+            (self.network).forward(tower, encoder, inputs, Processor::in_use())
+        };
+        let main = &self.network.architecture.layers;
+        let (rows, mut statistics) = if needs.clean || main.iter().any(|layer| layer.batch_norm) {
+            let pass = run(Tower::Main, &inputs);
+            (Some(pass.vectors), pass.statistics)
+        } else {
+            (None, main.iter().map(|_| None).collect())
+        };
+        let scenes = needs.scenes.then(|| {
+            let pairs = batch.iter_mut().filter_map(|example| example.scene.take());
+            let (mut views, seconds): (Vec<_>, Vec<_>) = pairs.map(<(_, _)>::from).unzip();
+            views.extend(seconds);
+            let scenes = run(Tower::Scene, &views);
+            statistics.extend(scenes.statistics);
+            scenes.vectors
+        });
+        let part = |index: usize, is_drawn: bool| {
+            let rows = rows.clone().filter(|_| is_drawn)?;
+            Some(rows.narrow(0, index * batch.len(), batch.len()))
         };
         let vectors = Vectors {
-            clean: part(0),
-            screenshots: needs.screenshots.then(|| part(1)),
-            earlier: needs
-                .earlier
-                .then(|| part(1 + usize::from(needs.screenshots))),
+            scenes,
+            clean: part(0, true),
+            screenshots: part(1, needs.screenshots),
+            earlier: part(1 + usize::from(needs.screenshots), needs.earlier),
         };
-        (vectors, pass.statistics)
+        (vectors, statistics)
     }
 
     fn learning_rate(&self) -> f64 {
         let peak = match self.plan.start {
             Start::Scratch(_) => SCRATCH_RATE,
+            Start::Model(_) if self.plan.adds_scene() => SCRATCH_RATE,
             Start::Model(_) => FINE_TUNING_RATE,
         };
         peak * (f64::from(self.steps + 1) / WARM_UP_STEPS).min(1.0) * (1.0 - self.progress())

@@ -4,7 +4,10 @@
 use image::RgbImage;
 use rand::{Rng, RngExt};
 
-const LUMA: [f32; 3] = [0.299, 0.587, 0.114];
+use crate::colours::Colours;
+
+/// The share of the usual shift in colour that a scene is known through.
+const SCENE_COLOUR_SHIFT: f32 = 0.5;
 
 /// The part of a picture that is looked at. Edges are fractions of its size, and what lies
 /// outside it is black.
@@ -139,9 +142,52 @@ pub(crate) fn screenshot(
     rng: &mut impl Rng,
 ) -> Vec<f32> {
     let mut values = resample(picture, framing.window(rng), width, height);
-    let (pixels, _) = values.as_chunks_mut::<3>();
     let grey = rng.random_bool(0.06);
-    shift_colours(pixels, grey, rng);
+    let mut colours = Colours::of_video(1.0, rng);
+    if grey {
+        colours.saturation = 0.0;
+        colours.gains = [colours.gains[0]; 3];
+    } else if rng.random_bool(0.08) {
+        colours.hue = rng.random_range(-3.1..3.1);
+    }
+    colours.apply(&mut values);
+    soil(&mut values, width, grey, rng);
+    values
+}
+
+/// A clean input and a screenshot of a neighbouring moment, both recoloured alike.
+/// Among such pairs from one game, only exact colours tell which belong together.
+pub(crate) fn scene_pair(
+    clean: &[f32],
+    neighbour: &RgbImage,
+    width: usize,
+    rng: &mut impl Rng,
+) -> [Vec<f32>; 2] {
+    let height = clean.len() / (3 * width);
+    let mut second = resample(neighbour, Framing::random(rng).window(rng), width, height);
+    // Less of the sky or of the ground.
+    if rng.random() {
+        let lost = 3 * width * rng.random_range(0..height / 5);
+        let rest = second.len() - lost;
+        if rng.random() {
+            second.copy_within(rest - lost..rest, 0);
+        } else {
+            second.copy_within(lost..2 * lost, rest);
+        }
+    }
+    let mut first = clean.to_vec();
+    if rng.random_bool(0.9) {
+        let colours = Colours::of_another_place(rng);
+        colours.apply(&mut first);
+        colours.apply(&mut second);
+    }
+    Colours::of_video(SCENE_COLOUR_SHIFT, rng).apply(&mut second);
+    soil(&mut second, width, false, rng);
+    [first, second]
+}
+
+fn soil(values: &mut [f32], width: usize, grey: bool, rng: &mut impl Rng) {
+    let (pixels, _) = values.as_chunks_mut::<3>();
     if rng.random_bool(0.2) {
         add_subtitle(pixels, width, rng);
     }
@@ -151,10 +197,9 @@ pub(crate) fn screenshot(
     if rng.random_bool(0.7) {
         add_block_noise(pixels, width, grey, rng);
     }
-    for value in &mut values {
+    for value in values {
         *value = value.clamp(0.0, 1.0);
     }
-    values
 }
 
 /// Whether two pictures of one size differ by less than about a small sprite.
@@ -169,43 +214,6 @@ pub(crate) fn look_alike(a: &RgbImage, b: &RgbImage) -> bool {
             .sum::<u32>();
         difference <= allowance
     })
-}
-
-/// Another emulator's palette and a video's levels; now and then a recoloured game.
-fn shift_colours(pixels: &mut [[f32; 3]], grey: bool, rng: &mut impl Rng) {
-    let saturation = if grey {
-        0.0
-    } else {
-        rng.random_range(0.6..1.3)
-    };
-    let hue: f32 = if rng.random_bool(0.06) {
-        rng.random_range(-3.1..3.1)
-    } else {
-        rng.random_range(-0.25..0.25)
-    };
-    let tint = if grey { 0.0 } else { 0.1 };
-    let gain = rng.random_range(0.7..1.2);
-    let lift = rng.random_range(-0.06..0.1);
-    let bend = rng.random_range(-0.4..0.5);
-
-    // Rotates each colour's difference from its luma about the grey axis.
-    let (cosine, sine) = (hue.cos(), hue.sin() / 3f32.sqrt());
-    let matrix: [[f32; 3]; 3] = std::array::from_fn(|to| {
-        let gain = gain * (1.0 + tint * rng.random_range(-1.0..1.0));
-        std::array::from_fn(|from| {
-            let chroma = |channel: usize| f32::from(channel % 3 == from) - LUMA[from];
-            let turned = cosine * chroma(to) + sine * (chroma(to + 2) - chroma(to + 1));
-            gain * (LUMA[from] + saturation * turned)
-        })
-    });
-    for pixel in pixels.iter_mut() {
-        let [red, green, blue] = *pixel;
-        *pixel = matrix.map(|row| row[0] * red + row[1] * green + row[2] * blue);
-    }
-    for value in pixels.as_flattened_mut() {
-        let level = (*value + lift).clamp(0.0, 1.0);
-        *value = level + bend * level * (1.0 - level);
-    }
 }
 
 /// At this size, text is a band of light speckle, with or without a dark box behind it.

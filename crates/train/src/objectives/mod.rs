@@ -4,6 +4,7 @@ mod action;
 mod contrastive;
 mod memory;
 pub(crate) mod pca;
+mod scene;
 mod temporal;
 
 use burn::tensor::Tensor;
@@ -21,6 +22,8 @@ use crate::network::{Affine, Matrix, Network};
 pub enum Objective {
     /// Find a moment from a damaged screenshot of it.
     Contrastive,
+    /// Know a place by its colours. It trains a part of the vector of its own.
+    Scene,
     /// Predict the first 4 KB of work RAM.
     Memory,
     /// Lie nearer to a moment seconds away than to a random one.
@@ -34,6 +37,7 @@ pub enum Objective {
 /// An objective with what it has measured of the data.
 pub(crate) enum Task {
     Contrastive,
+    Scene,
     Memory(memory::Bits),
     Temporal,
     Action,
@@ -42,18 +46,23 @@ pub(crate) enum Task {
 
 /// The vectors of a batch's views, a row for each example.
 pub(crate) struct Vectors {
-    pub clean: Tensor<2>,
+    pub clean: Option<Tensor<2>>,
     pub screenshots: Option<Tensor<2>>,
     pub earlier: Option<Tensor<2>>,
+    /// From the scene tower: the first of each pair of scene views, then the second of each.
+    pub scenes: Option<Tensor<2>>,
 }
 
 impl Needs {
     pub fn of(objectives: &[Objective]) -> Self {
         let has = |objective| objectives.contains(&objective);
         Self {
+            clean: objectives != [Objective::Scene],
             screenshots: has(Objective::Contrastive),
             earlier: has(Objective::Temporal) || has(Objective::Action),
-            disguises: objectives == [Objective::Contrastive],
+            scenes: has(Objective::Scene),
+            disguises: (objectives.iter())
+                .all(|objective| matches!(objective, Objective::Contrastive | Objective::Scene)),
         }
     }
 }
@@ -65,10 +74,16 @@ impl Task {
         games: &[Game],
     ) -> Result<Self, TrainError> {
         Ok(match objective {
-            Objective::Contrastive if network.architecture.input == Input::Memory => {
+            Objective::Contrastive | Objective::Scene
+                if network.architecture.input == Input::Memory =>
+            {
                 return Err(TrainError::NeedsPictures);
             }
             Objective::Contrastive => Self::Contrastive,
+            Objective::Scene if network.architecture.scene.is_empty() => {
+                return Err(TrainError::NoScenePart);
+            }
+            Objective::Scene => Self::Scene,
             Objective::Memory => Self::Memory(memory::Bits::choose(games)?),
             Objective::Temporal => Self::Temporal,
             Objective::Action => {
@@ -82,7 +97,7 @@ impl Task {
     /// The layers that this task trains on top of the encoder, to be discarded afterwards.
     pub fn head(&self, dimensions: usize, rng: &mut impl Rng) -> Vec<Affine<Matrix>> {
         match self {
-            Self::Contrastive | Self::Temporal => Vec::new(),
+            Self::Contrastive | Self::Scene | Self::Temporal => Vec::new(),
             Self::Memory(bits) => vec![Affine::random(dimensions, bits.count(), rng)],
             Self::Action => vec![
                 Affine::random(2 * dimensions, action::HIDDEN, rng),
@@ -99,15 +114,16 @@ impl Task {
         vectors: &Vectors,
         rng: &mut impl Rng,
     ) -> Tensor<1> {
-        let clean = vectors.clean.clone();
         let view =
             |view: &Option<Tensor<2>>| view.clone().expect("the batch was drawn for this task");
+        let clean = || view(&vectors.clean);
         match self {
-            Self::Contrastive => contrastive::loss(batch, clean, view(&vectors.screenshots)),
-            Self::Memory(bits) => bits.loss(&head[0], batch, clean, rng),
-            Self::Temporal => temporal::loss(clean, view(&vectors.earlier)),
-            Self::Action => action::loss(head, batch, view(&vectors.earlier), clean),
-            Self::Pca(targets) => targets.loss(&head[0], batch, clean),
+            Self::Contrastive => contrastive::loss(batch, clean(), view(&vectors.screenshots)),
+            Self::Scene => scene::loss(view(&vectors.scenes)),
+            Self::Memory(bits) => bits.loss(&head[0], batch, clean(), rng),
+            Self::Temporal => temporal::loss(clean(), view(&vectors.earlier)),
+            Self::Action => action::loss(head, batch, view(&vectors.earlier), clean()),
+            Self::Pca(targets) => targets.loss(&head[0], batch, clean()),
         }
     }
 }
@@ -115,5 +131,7 @@ impl Task {
 /// The mean cross-entropy of logits against targets in 0..1.
 fn binary_cross_entropy(logits: Tensor<2>, targets: Matrix) -> Tensor<1> {
     let targets = targets.into_tensor(&logits.device());
-    ((targets.neg() + 1.0) * logits.clone() - log_sigmoid(logits)).mean()
+    ((targets.neg() + 1.0) * logits.clone() - log_sigmoid(logits))
+        .mean_dim(1)
+        .mean()
 }

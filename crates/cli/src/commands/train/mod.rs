@@ -10,7 +10,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context as _, Result, bail};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use moments_library::files;
-use moments_train::{Budget, Encoder, Network, Objective, Plan, Start, Trainer, Validation};
+use moments_train::{
+    Budget, Encoder, Network, Objective, Plan, Processor, Start, Trainer, Validation,
+};
 use serde::Serialize;
 
 use crate::Context;
@@ -32,7 +34,7 @@ pub struct Args {
     /// Fine-tune this model, instead of the default one
     #[arg(long, value_name = "FILE", conflicts_with = "encoder")]
     from: Option<PathBuf>,
-    /// What to learn; several are added [default: contrastive, or memory for a memory encoder]
+    /// What to learn; several are added [default: contrastive,scene, or memory for a memory encoder]
     #[arg(long, value_delimiter = ',', value_parser = choices(OBJECTIVES))]
     objective: Vec<Objective>,
     /// How many batches to learn from
@@ -73,6 +75,11 @@ const OBJECTIVES: Choices<Objective> = &[
         "Find a moment from a damaged screenshot",
     ),
     (
+        Objective::Scene,
+        "scene",
+        "Know a place by its colours, in a part of the vector",
+    ),
+    (
         Objective::Memory,
         "memory",
         "Predict the first 4 KB of work RAM",
@@ -111,6 +118,7 @@ struct Report {
     moments: usize,
     steps: u32,
     resumed_at: Option<u32>,
+    processor: Processor,
     /// A running mean over the last steps.
     loss: Option<f32>,
     held_out: Option<Validation>,
@@ -153,6 +161,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         moments: data.training.iter().map(|game| game.samples.len()).sum(),
         steps: trainer.steps(),
         resumed_at,
+        processor: Processor::in_use(),
         loss,
         // Of the file, whose weights are rounded.
         held_out: Network::from_onnx(&file)?.validate(&data.held_out),
@@ -218,6 +227,9 @@ impl Display for Report {
         } = self;
         write!(f, "Wrote {} ({bytes} bytes). ", self.model.display())?;
         write!(f, "Steps: {steps}, moments: {moments}, games: {games}.")?;
+        if self.processor == Processor::Gpu {
+            write!(f, " Trained on the GPU.")?;
+        }
         if let Some(held_out) = &self.held_out {
             write!(f, "\nRecall among {} held-out pictures:", held_out.pictures)?;
             for (kind, recall) in [("video", held_out.video), ("cropped", held_out.cropped)] {
