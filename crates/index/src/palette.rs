@@ -13,37 +13,41 @@ pub const PALETTE_DIMENSIONS: usize = BINS * BINS * BINS;
 /// A unit vector of how much of each colour a thumbnail has. Counts are flattened so that a sprite's
 /// colours matter beside the sky's, and spread to nearby bins because emulators' palettes differ.
 pub fn palette(thumbnail: &Thumbnail) -> Vec<f32> {
-    let mut counts = [0u16; PALETTE_DIMENSIONS];
-    for [red, green, blue] in thumbnail.pixels() {
-        let (red, green, blue) = (i32::from(red), i32::from(green), i32::from(blue));
-        let luma = (77 * red + 150 * green + 29 * blue) >> 8;
-        let bin = |level: i32| (level.clamp(0, 255) as usize * BINS) >> 8;
+    let mut bins = [0; Thumbnail::WIDTH * Thumbnail::HEIGHT];
+    for (place, (red, green, blue)) in bins.iter_mut().zip(thumbnail.wide_pixels()) {
+        let luma = ((77 * red as u16 + 150 * green as u16 + 29 * blue as u16) >> 8) as i16;
+        let bin = |level: i16| (level.clamp(0, 255) * BINS as i16) >> 8;
         let (blueness, redness) = (
             bin(128 + (((blue - luma) * 29) >> 5)),
             bin(128 + (((red - luma) * 35) >> 5)),
         );
-        counts[(bin(luma) * BINS + blueness) * BINS + redness] += 1;
+        *place = ((bin(luma) * BINS as i16 + blueness) * BINS as i16 + redness) as u16;
     }
-    let mut vector = vec![0.0; PALETTE_DIMENSIONS];
-    for (bin, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
-        let amount = f32::from(count).sqrt().sqrt();
-        for (luma, first) in around(bin / (BINS * BINS)) {
-            for (blueness, second) in around(bin / BINS % BINS) {
-                for (redness, third) in around(bin % BINS) {
-                    vector[(luma * BINS + blueness) * BINS + redness] +=
-                        amount * first * second * third;
-                }
-            }
+    // Four tallies, so that a run of one colour does not wait on one counter.
+    let mut counts = [[0u16; 4]; PALETTE_DIMENSIONS];
+    for four in bins.as_chunks::<4>().0 {
+        for (lane, &bin) in four.iter().enumerate() {
+            counts[usize::from(bin)][lane] += 1;
         }
     }
+    let amounts = counts.map(|lanes| f32::from(lanes.iter().sum::<u16>()).sqrt().sqrt());
+    let mut vector = spread::<1>(&spread::<BINS>(&spread::<{ BINS * BINS }>(&amounts))).to_vec();
     normalise(&mut vector);
     vector
 }
 
-/// A bin and its neighbours along one axis, with the share that each gets.
-fn around(bin: usize) -> impl Iterator<Item = (usize, f32)> {
-    (bin.saturating_sub(1)..BINS.min(bin + 2))
-        .map(move |near| (near, if near == bin { 1.0 } else { 0.25 }))
+/// Gives a quarter of each amount to both its neighbours along the axis with this stride.
+fn spread<const STRIDE: usize>(amounts: &[f32; PALETTE_DIMENSIONS]) -> [f32; PALETTE_DIMENSIONS] {
+    let mut spread = *amounts;
+    let lines = spread.chunks_exact_mut(STRIDE * BINS);
+    for (spread, amounts) in lines.zip(amounts.chunks_exact(STRIDE * BINS)) {
+        for (to, from) in [(STRIDE, 0), (0, STRIDE)] {
+            for (sum, amount) in spread[to..].iter_mut().zip(&amounts[from..]) {
+                *sum += 0.25 * amount;
+            }
+        }
+    }
+    spread
 }
 
 #[cfg(test)]

@@ -74,8 +74,9 @@ impl Verdict {
         self.agreement.detail > 0.88
     }
 
-    /// Whether no frame could match noticeably better.
-    pub fn is_exact(&self) -> bool {
-        self.agreement.detail > 0.985
+    /// Whether no frame could match noticeably better, or the picture lacks too little of a close
+    /// match to have misled the model.
+    pub fn is_settled(&self) -> bool {
+        self.agreement.detail > 0.985 || self.is_close() && self.placement.overlap() > 0.8
     }
 }

@@ -30,6 +30,9 @@ impl From<TractError> for ModelError {
     }
 }
 
+/// The metadata entry that says how many of a vector's last values are its scene part.
+const SCENE_KEY: &str = "moments.scene";
+
 /// Maps pictures to unit vectors.
 pub struct Embedder {
     network: Network,
@@ -60,6 +63,20 @@ impl Embedder {
     /// The length of a vector.
     pub fn dimensions(&self) -> usize {
         self.network.dimensions
+    }
+
+    /// How many of a vector's last values are its scene part, if the model declares one.
+    pub fn scene_dimensions(&self) -> Option<usize> {
+        self.network.scene
+    }
+
+    /// A vector without its scene part, which goes by colour, if the model declares one.
+    pub fn layout(&self, vector: &[f32]) -> Option<Vec<f32>> {
+        let first = vector.len().checked_sub(self.network.scene?)?;
+        let mut layout = vector.to_vec();
+        layout[first..].fill(0.0);
+        normalise(&mut layout);
+        Some(layout)
     }
 
     /// The vector of a whole picture.
@@ -100,13 +117,14 @@ struct Network {
     plan: Arc<TypedSimplePlan>,
     input: Vec<usize>,
     dimensions: usize,
+    scene: Option<usize>,
 }
 
 impl Network {
     fn load(mut model: &[u8], expected: &'static str) -> Result<Self, ModelError> {
-        let graph = tract_onnx::onnx()
-            .model_for_read(&mut model)?
-            .into_optimized()?;
+        let onnx = tract_onnx::onnx();
+        let file = onnx.proto_model_for_read(&mut model)?;
+        let graph = onnx.model_for_proto_model(&file)?.into_optimized()?;
         let (1, 1) = (graph.inputs.len(), graph.outputs.len()) else {
             let found = format!(
                 "{} inputs and {} outputs",
@@ -126,7 +144,12 @@ impl Network {
             return Err(ModelError::Output(format!("[{output:?}]")));
         };
         let plan = TypedSimplePlan::new(graph)?;
+        let scene = (file.metadata_props.iter())
+            .find(|entry| entry.key == SCENE_KEY)
+            .and_then(|entry| entry.value.parse().ok())
+            .filter(|scene| (1..dimensions).contains(scene));
         Ok(Self {
+            scene,
             plan,
             input,
             dimensions,

@@ -122,14 +122,9 @@ impl Aligner {
 
 /// Luma and two colour differences, as in JPEG but with the differences centred on zero.
 #[inline]
-fn luma_chroma([red, green, blue]: [u8; 3]) -> [i16; 3] {
-    let (red, green, blue) = (u16::from(red), u16::from(green), u16::from(blue));
-    let luma = ((77 * red + 150 * green + 29 * blue + 128) >> 8) as i16;
-    [
-        luma,
-        ((blue as i16 - luma) * 9) >> 4,
-        ((red as i16 - luma) * 11) >> 4,
-    ]
+fn luma_chroma((red, green, blue): (i16, i16, i16)) -> (i16, i16, i16) {
+    let luma = ((77 * red as u16 + 150 * green as u16 + 29 * blue as u16 + 128) >> 8) as i16;
+    (luma, ((blue - luma) * 9) >> 4, ((red - luma) * 11) >> 4)
 }
 
 /// Integer sums are exact, so they come out the same on every machine.

@@ -1,7 +1,8 @@
 //! Compares a placed view with frames, pixel by pixel.
 
+use std::ops::Range;
+
 use moments_index::Thumbnail;
-use wide::{i16x8, i32x4};
 
 use super::template::{HEIGHT, PIXELS, Plane, Template, WIDTH};
 use super::view::{LUMA, View};
@@ -25,8 +26,12 @@ pub struct Agreement {
     pub busyness: f32,
 }
 
-/// The steps in luma from each pixel to the one on its right and the one below.
-pub struct Relief([Plane; 2]);
+/// A frame's luma, with the strength of its steps from each pixel to the right and below.
+pub struct Relief {
+    luma: Plane,
+    /// For each row and column, the sum of the squared steps in that column above that row.
+    energy: [[u32; WIDTH]; HEIGHT],
+}
 
 impl Relief {
     /// Works out a template's steps.
@@ -35,13 +40,29 @@ impl Relief {
     }
 
     fn of(luma: &Plane) -> Self {
-        let mut relief = Self([[0; PIXELS]; 2]);
-        for (steps, offset) in relief.0.iter_mut().zip(NEIGHBOURS) {
-            for ((step, here), next) in steps.iter_mut().zip(luma).zip(&luma[offset..]) {
-                *step = next - here;
+        let mut energy = [[0; WIDTH]; HEIGHT];
+        let mut above = [0; WIDTH];
+        for (y, row) in energy[1..].iter_mut().enumerate() {
+            let lines = &luma[y * WIDTH..][..2 * WIDTH];
+            for (x, sum) in above.iter_mut().enumerate() {
+                let square = |offset: usize| {
+                    let step = (lines[x + offset] - lines[x]) as u16;
+                    u32::from(step.wrapping_mul(step))
+                };
+                *sum += square(1) + square(WIDTH);
             }
+            *row = above;
         }
-        relief
+        Self {
+            luma: *luma,
+            energy,
+        }
+    }
+
+    /// The sum of the squared steps from the pixels of a box, which must end before the last row.
+    fn squares(&self, xs: &Range<usize>, ys: &Range<usize>) -> f64 {
+        let above = |y: usize| self.energy[y][xs.clone()].iter().sum::<u32>();
+        f64::from(above(ys.end) - above(ys.start))
     }
 }
 
@@ -53,9 +74,11 @@ pub struct Overlay {
     count: f64,
     sums: [f64; 3],
     squares: f64,
-    relief: Relief,
-    /// One where the view reaches a pixel and both its neighbours.
-    relief_mask: Plane,
+    /// The columns and rows where the view reaches a pixel and both its neighbours.
+    inner: (Range<usize>, Range<usize>),
+    /// The steps into each pixel less those out of it. Its product with a frame's luma is that of
+    /// the two pictures' steps.
+    curvature: Plane,
     relief_squares: f64,
 }
 
@@ -76,18 +99,28 @@ impl Overlay {
             }
             plane
         });
-        let [mask, relief_mask] = [0, 1].map(|inset| {
-            let mut mask = [0; PIXELS];
-            for y in ys.start..ys.end - inset {
-                mask[y * WIDTH..][xs.start..xs.end - inset].fill(1);
+        let mut mask = [0; PIXELS];
+        for y in ys.clone() {
+            mask[y * WIDTH..][xs.clone()].fill(1);
+        }
+        let inner = (xs.start..xs.end - 1, ys.start..ys.end - 1);
+        let (mut curvature, mut relief_squares) = ([0; PIXELS], 0);
+        for (y, offset) in inner.1.clone().flat_map(|y| NEIGHBOURS.map(|it| (y, it))) {
+            let here = y * WIDTH + inner.0.start..y * WIDTH + inner.0.end;
+            let pairs = planes[LUMA][here.clone()]
+                .iter()
+                .zip(&planes[LUMA][here.start + offset..]);
+            let mut steps = [0; WIDTH];
+            for (step, (here, next)) in steps.iter_mut().zip(pairs) {
+                *step = next - here;
             }
-            mask
-        });
-        let mut relief = Relief::of(&planes[LUMA]);
-        relief
-            .0
-            .iter_mut()
-            .for_each(|steps| keep(steps, &relief_mask));
+            relief_squares += dot(&steps, &steps);
+            for (first, sign) in [(here.start, -1), (here.start + offset, 1)] {
+                for (sum, step) in curvature[first..][..here.len()].iter_mut().zip(&steps) {
+                    *sum += sign * step;
+                }
+            }
+        }
         let squares = |planes: &[Plane]| {
             planes
                 .iter()
@@ -98,22 +131,20 @@ impl Overlay {
             count: (xs.len() * ys.len()) as f64,
             sums: planes.each_ref().map(|plane| dot(plane, &mask).into()),
             squares: squares(&planes),
-            relief_squares: squares(&relief.0),
+            relief_squares: relief_squares.into(),
             planes,
             mask,
-            relief,
-            relief_mask,
+            inner,
+            curvature,
         }
     }
 
     /// The cheap part of [`Overlay::compare`], for sifting many frames: only detail and busyness.
     pub fn glance(&self, frame: &Relief) -> Agreement {
         let floor = 2.0 * NOISE * self.count;
-        let (mut shared, ours, mut theirs) = (0.0, self.relief_squares + floor, floor);
-        for (steps, our_steps) in frame.0.iter().zip(&self.relief.0) {
-            shared += f64::from(dot(steps, our_steps));
-            theirs += f64::from(masked_squares(steps, &self.relief_mask));
-        }
+        let shared = f64::from(dot(&frame.luma, &self.curvature));
+        let ours = self.relief_squares + floor;
+        let theirs = frame.squares(&self.inner.0, &self.inner.1) + floor;
         Agreement {
             detail: (shared / (ours * theirs).sqrt()) as f32,
             busyness: (ours.min(theirs) / ours.max(theirs)).sqrt() as f32,
@@ -125,10 +156,13 @@ impl Overlay {
     pub fn compare(&self, thumbnail: &Thumbnail) -> Agreement {
         let mut frame = [[0; PIXELS]; 3];
         let [luma, blue, red] = &mut frame;
-        for (((luma, blue), red), pixel) in
-            luma.iter_mut().zip(blue).zip(red).zip(thumbnail.pixels())
+        for (((luma, blue), red), pixel) in luma
+            .iter_mut()
+            .zip(blue)
+            .zip(red)
+            .zip(thumbnail.wide_pixels())
         {
-            [*luma, *blue, *red] = luma_chroma(pixel);
+            (*luma, *blue, *red) = luma_chroma(pixel);
         }
         frame.iter_mut().for_each(|plane| keep(plane, &self.mask));
         let sums = frame
@@ -174,14 +208,4 @@ fn keep(plane: &mut Plane, mask: &Plane) {
         .iter_mut()
         .zip(mask)
         .for_each(|(value, mask)| *value *= mask);
-}
-
-fn masked_squares(plane: &Plane, mask: &Plane) -> i32 {
-    let lanes = plane.as_chunks::<8>().0.iter().zip(mask.as_chunks::<8>().0);
-    let square = |values: i16x8, mask: i16x8| (values * mask).dot(values);
-    lanes
-        .fold(i32x4::ZERO, |sums, (&values, &mask)| {
-            sums + square(values.into(), mask.into())
-        })
-        .reduce_add()
 }

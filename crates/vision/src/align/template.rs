@@ -19,8 +19,8 @@ impl Template {
     /// Works out a thumbnail's luma.
     pub fn new(thumbnail: &Thumbnail) -> Self {
         let mut luma = [0; PIXELS];
-        for (luma, pixel) in luma.iter_mut().zip(thumbnail.pixels()) {
-            *luma = luma_chroma(pixel)[0];
+        for (luma, pixel) in luma.iter_mut().zip(thumbnail.wide_pixels()) {
+            *luma = luma_chroma(pixel).0;
         }
         Self { luma }
     }

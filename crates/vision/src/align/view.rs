@@ -74,7 +74,8 @@ impl View {
             for (x, pixel) in row.enumerate() {
                 let above = y * stride + x + 1;
                 running[LUMA] -= MID_GREY;
-                for (channel, value) in luma_chroma(pixel.0).into_iter().enumerate() {
+                let values: [i16; 3] = luma_chroma(pixel.0.map(i16::from).into()).into();
+                for (channel, value) in values.into_iter().enumerate() {
                     running[channel] += f32::from(value);
                     sums[channel][above + stride] = sums[channel][above] + running[channel];
                 }
