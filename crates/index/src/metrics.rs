@@ -1,13 +1,13 @@
 //! Measures of a ranking, each from whether its results are relevant, best first.
 
-/// The mean of the precision at each relevant result, or `None` if there is none.
-pub fn average_precision(relevance: &[bool]) -> Option<f64> {
+/// The mean of the precision at each of `relevant` results, or `None` if there is none. One that
+/// the ranking lacks counts as zero.
+pub fn average_precision(relevance: &[bool], relevant: usize) -> Option<f64> {
     let ranks = (1u32..).zip(relevance).filter(|(_, relevant)| **relevant);
-    let precisions: Vec<f64> = (1u32..)
+    let precisions = (1u32..)
         .zip(ranks)
-        .map(|(found, (rank, _))| f64::from(found) / f64::from(rank))
-        .collect();
-    (!precisions.is_empty()).then(|| precisions.iter().sum::<f64>() / precisions.len() as f64)
+        .map(|(found, (rank, _))| f64::from(found) / f64::from(rank));
+    (relevant > 0).then(|| precisions.sum::<f64>() / relevant as f64)
 }
 
 /// The share of the first `count` places that hold a relevant result.
@@ -27,8 +27,9 @@ mod tests {
     #[test]
     fn a_worked_example() {
         let relevance = [true, false, false, true];
-        assert_eq!(average_precision(&relevance), Some(0.75));
-        assert_eq!(average_precision(&[false]), None);
+        assert_eq!(average_precision(&relevance, 2), Some(0.75));
+        assert_eq!(average_precision(&relevance, 3), Some(0.5));
+        assert_eq!(average_precision(&[false], 0), None);
         assert_eq!(precision_at(&relevance, 2), 0.5);
         assert_eq!(precision_at(&relevance, 10), 0.2);
     }

@@ -5,6 +5,7 @@ use moments_indexer::eval::{
     GameTally, HitOptions, PrecisionOptions, PrecisionRow, Tally, hit_rates, precision,
 };
 use moments_library::Library;
+use moments_tree::Filter;
 use moments_vision::{Degradation, Embedder, MemoryEncoder};
 use serde::Serialize;
 
@@ -41,7 +42,7 @@ struct HitArgs {
     #[arg(long, value_name = "GAME")]
     game: Vec<String>,
 
-    /// A list of the games that the model was not trained on, one to a line
+    /// A list of the games that the model was not trained on, one to a line or between commas
     #[arg(long, value_name = "FILE")]
     unseen: Option<PathBuf>,
 
@@ -62,9 +63,9 @@ struct PrecisionArgs {
     #[arg(long, value_name = "GAME/CORPUS")]
     queries: Option<String>,
 
-    /// Take as queries only moments where a variable has this value
-    #[arg(long = "where", value_name = "NAME=VALUE", value_parser = parse_filter)]
-    filter: Option<(String, i64)>,
+    /// Take as queries only the moments that match, such as "mode == 1"
+    #[arg(long = "where", value_name = "EXPRESSION")]
+    filter: Option<Filter>,
 
     /// The profile's variable that says which room a moment is in
     #[arg(long, value_name = "NAME", default_value = "room")]
@@ -133,7 +134,7 @@ fn measure_precision(library: &Library, corpus: &str, args: &Args) -> Result<Pre
         queries: &find_corpus(library, queries.as_deref().unwrap_or(corpus))?,
         count: args.count as usize,
         variable,
-        filter: filter.as_ref().map(|(name, value)| (name.as_str(), *value)),
+        filter: filter.as_ref(),
         seconds: f64::from(*seconds),
         model: model.as_deref(),
         memory_model: memory_model.as_deref(),
@@ -165,7 +166,7 @@ fn measure_hits(library: &Library, args: &Args, context: &Context) -> Result<Hit
         .map(|path| -> Result<HashSet<String>> {
             let list = fs::read_to_string(path).with_context(|| path.display().to_string())?;
             Ok(list
-                .lines()
+                .split(['\n', ','])
                 .filter_map(|name| Some(library.game(name.trim()).ok()?.name().to_owned()))
                 .collect())
         });
@@ -217,13 +218,6 @@ fn measure_hits(library: &Library, args: &Args, context: &Context) -> Result<Hit
         MAY_BE_SEEN
     };
     Ok(HitReport { groups, note })
-}
-
-fn parse_filter(text: &str) -> Result<(String, i64), &'static str> {
-    let filter = text
-        .split_once('=')
-        .and_then(|(name, value)| Some((name.to_owned(), value.parse().ok()?)));
-    filter.ok_or("expected a name and a whole number, such as mode=1")
 }
 
 impl fmt::Display for HitReport {

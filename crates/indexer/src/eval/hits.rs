@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use cpu_time::ThreadTime;
 use image::RgbImage;
-use moments_index::{CorpusRef, Edition, Picture, Query, QueryPicture, Vectors};
+use moments_index::{CorpusRef, Edition, Query, Vectors};
 use moments_library::{Corpus, Library};
 use moments_search::SearchError;
 use moments_tree::MomentNumber;
@@ -16,6 +16,7 @@ use serde::Serialize;
 
 use super::baseline::{perceptual_hash, tiny_thumbnail};
 use super::h264;
+use super::searches::picture_query;
 use crate::store::Store;
 use crate::update::covers;
 use crate::{IndexError, LibrarySearcher, Progress, Result, corpus_ref, looks, model};
@@ -254,24 +255,7 @@ impl Bench<'_> {
             let difference: f32 = clean.iter().zip(theirs).map(|(a, b)| (a - b).abs()).sum();
             Ok(u32::from(difference < SAME_LOOK * clean.len() as f32))
         };
-        let pixels = picture
-            .pixels()
-            .flat_map(|pixel| [pixel[0], pixel[1], pixel[2], 255])
-            .collect();
-        let rgba = Picture::Rgba {
-            width: picture.width(),
-            height: picture.height(),
-            pixels,
-        };
-        let name = frame.corpus.id(frame.number).to_string();
-        let query = Query {
-            pictures: vec![QueryPicture {
-                name,
-                picture: rgba,
-                area: None,
-            }],
-            ..Query::default()
-        };
+        let query = picture_query(frame.corpus.id(frame.number).to_string(), picture);
 
         let start = ThreadTime::now();
         let results = searcher.search(query.clone())?;

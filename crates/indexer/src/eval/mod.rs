@@ -5,6 +5,7 @@ mod baseline;
 mod h264;
 mod hits;
 mod precision;
+mod searches;
 
 pub use hits::{GameTally, HitOptions, Tally, hit_rates};
 pub use precision::{PrecisionOptions, PrecisionRow, precision};

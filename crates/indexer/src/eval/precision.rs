@@ -2,7 +2,7 @@
 
 use moments_index::{MemoryModel, average_precision, dot, normalise, precision_at};
 use moments_library::{Corpus, Library};
-use moments_tree::MomentNumber;
+use moments_tree::{Filter, MomentNumber};
 use moments_vision::Embedder;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
@@ -11,12 +11,21 @@ use serde::Serialize;
 
 use super::baseline::{perceptual_hash, tiny_thumbnail};
 use super::hits::is_within;
+use super::searches;
 use crate::memory::{self, MemoryEmbedder};
-use crate::store::Store;
-use crate::{IndexError, Result, model};
+use crate::store::{ROOT, Store};
+use crate::update::covers;
+use crate::{IndexError, Result, corpus_ref, model};
 
-/// The screen, memory and combined methods follow these.
-const BASELINES: [&str; 3] = ["random", "thumbnail", "perceptual hash"];
+/// The methods that rank a whole corpus by cosine.
+const METHODS: [&str; 6] = [
+    "random",
+    "thumbnail",
+    "perceptual hash",
+    "screen",
+    "memory",
+    "screen and memory",
+];
 
 /// What [`precision`] compares.
 pub struct PrecisionOptions<'a> {
@@ -28,8 +37,8 @@ pub struct PrecisionOptions<'a> {
     pub count: usize,
     /// The profile's variable that is equal within a room.
     pub variable: &'a str,
-    /// Only moments with this value of this variable are queries.
-    pub filter: Option<(&'a str, i64)>,
+    /// Only moments that match it are queries.
+    pub filter: Option<&'a Filter>,
     /// Moments of one corpus this close in play are relevant in time.
     pub seconds: f64,
     /// ONNX encoders to use in place of the library's.
@@ -52,7 +61,8 @@ pub struct PrecisionRow {
 
 type Relevance<'a> = Box<dyn Fn(usize, usize) -> bool + Sync + 'a>;
 
-/// Ranks a corpus by cosine for clean frames and their RAM, with each method.
+/// Ranks a corpus for clean frames and their RAM, with each method. If the corpus is indexed and no
+/// other model is tried, the search itself is among them.
 pub fn precision(library: &Library, options: &PrecisionOptions) -> Result<Vec<PrecisionRow>> {
     let &PrecisionOptions {
         corpus, queries, ..
@@ -65,9 +75,17 @@ pub fn precision(library: &Library, options: &PrecisionOptions) -> Result<Vec<Pr
     let is_same = corpus.name() == queries.name();
     let relevances = relevances(options, is_same)?;
     let mut asked: Vec<usize> = (0..queries.tree().moments().len()).collect();
-    if let Some((name, value)) = options.filter {
-        let values = column(queries, name)?.ok_or_else(|| lacks(name))?;
-        asked.retain(|&number| values[number] == value);
+    if let Some(filter) = options.filter {
+        let condition = (filter.bind(&queries.game().profile().variables))
+            .map_err(|error| IndexError::Eval(error.to_string()))?;
+        let columns = queries.columns()?.0;
+        asked.retain(|&number| condition.matches(|column| columns[column][number]));
+        if asked.is_empty() {
+            return Err(IndexError::Eval(format!(
+                "no moment of {} matches `{filter}`",
+                corpus_ref(queries)
+            )));
+        }
     }
     let stride = asked.len().div_ceil(options.count.max(1)).max(1);
     let asked: Vec<usize> = asked.into_iter().step_by(stride).collect();
@@ -86,27 +104,23 @@ pub fn precision(library: &Library, options: &PrecisionOptions) -> Result<Vec<Pr
     };
     let theirs = theirs.as_ref().unwrap_or(&ours);
 
+    let is_other = |query: usize, number: usize| !is_same || number != query;
     let mut rows = Vec::new();
-    let methods = BASELINES
-        .into_iter()
-        .chain(["screen", "memory", "screen and memory"]);
-    for (place, method) in methods.enumerate() {
-        let rank = |&query: &usize| {
-            let others = (0..ours.len()).filter(|&number| !is_same || number != query);
-            let mut scored: Vec<_> = others
-                .map(|number| (dot(&ours[number][place], &theirs[query][place]), number))
-                .collect();
-            scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut add_rows = |method, rank: &(dyn Fn(usize) -> Vec<usize> + Sync)| {
+        let measure_query = |(place, &query): (usize, &usize)| {
+            let mut ranking = rank(place);
+            ranking.retain(|&number| is_other(query, number));
             let measure = |(_, is_relevant): &(&str, Relevance)| {
-                let relevance: Vec<bool> = scored
-                    .iter()
-                    .map(|&(_, number)| is_relevant(query, number))
-                    .collect();
-                Some((average_precision(&relevance)?, precision_at(&relevance, 10)))
+                let counts =
+                    |&number: &usize| is_other(query, number) && is_relevant(query, number);
+                let relevance: Vec<bool> = ranking.iter().map(counts).collect();
+                let relevant = (0..ours.len()).filter(counts).count();
+                let average = average_precision(&relevance, relevant)?;
+                Some((average, precision_at(&relevance, 10)))
             };
             relevances.iter().map(measure).collect::<Vec<_>>()
         };
-        let measured: Vec<_> = asked.par_iter().map(rank).collect();
+        let measured: Vec<_> = asked.par_iter().enumerate().map(measure_query).collect();
         for (kind, &(relevance, _)) in relevances.iter().enumerate() {
             let (averages, tops): (Vec<f64>, Vec<f64>) =
                 measured.iter().filter_map(|query| query[kind]).unzip();
@@ -119,9 +133,30 @@ pub fn precision(library: &Library, options: &PrecisionOptions) -> Result<Vec<Pr
                 precision_at_10: mean(&tops),
             });
         }
+    };
+    for (kind, method) in METHODS.into_iter().enumerate() {
+        add_rows(method, &|place| {
+            let query = &theirs[asked[place]][kind];
+            let cosines: Vec<f32> = ours.iter().map(|ours| dot(&ours[kind], query)).collect();
+            let mut numbers: Vec<usize> = (0..ours.len()).collect();
+            numbers.sort_by(|&a, &b| cosines[b].total_cmp(&cosines[a]));
+            numbers
+        });
+    }
+    if options.model.or(options.memory_model).is_none() && is_indexed(library, corpus)? {
+        for (method, with_ram) in [("search", false), ("search with RAM", true)] {
+            let rankings = searches::rankings(library, corpus, queries, &asked, with_ram)?;
+            add_rows(method, &|place| rankings[place].clone());
+        }
     }
     rows.sort_by_key(|row| row.relevance);
     Ok(rows)
+}
+
+fn is_indexed(library: &Library, corpus: &Corpus) -> Result<bool> {
+    let index = Store::of(library).index(ROOT)?;
+    let entry = (index.as_ref()).and_then(|index| index.corpus(&corpus_ref(corpus)));
+    Ok(entry.is_some_and(|entry| covers(entry, corpus)))
 }
 
 fn lacks(variable: &str) -> IndexError {
@@ -178,7 +213,7 @@ fn memory_model(library: &Library, options: &PrecisionOptions) -> Result<MemoryM
         return Ok(MemoryModel::Onnx(model.to_vec()));
     }
     let store = Store::of(library);
-    let index = store.index(crate::store::ROOT)?;
+    let index = store.index(ROOT)?;
     let entry = index
         .as_ref()
         .and_then(|index| index.game(options.corpus.game().name()));
