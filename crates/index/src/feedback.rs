@@ -9,6 +9,10 @@ use crate::vectors::add_scaled;
 const TOWARD: f32 = 0.75;
 /// How far it moves away from the mean of the others.
 const AWAY: f32 = 0.5;
+/// What the place counts for in an analogy, against the change in memory.
+const PLACE: f32 = 3.5;
+/// What the whole vectors count for there: enough to settle ties.
+const PARTICULARS: f32 = 0.03;
 
 /// A point in the concatenated space of screens and memories. A missing part is zero.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,9 +39,33 @@ impl QueryVector {
             .fold(Self::default(), |sum, vector| sum.plus(vector, share))
     }
 
-    /// C + alpha(B - A).
-    pub fn analogy(a: &Self, b: &Self, c: &Self, alpha: f32) -> Self {
-        c.clone().plus(b, alpha).plus(a, -alpha)
+    /// C + alpha(B - A). `scene` is how many of a screen vector's last values say which place it
+    /// shows, if any do.
+    ///
+    /// All else about C, such as its layout and its place in the story, would hold the query among
+    /// C's own neighbours, which lack the change. So where places can be told from the rest, screens
+    /// count for their place, and memory for the difference between the two moments that share one.
+    pub fn analogy([a, b, c]: [&Self; 3], alpha: f32, scene: Option<usize>) -> Self {
+        let sum = |a: &Self, b: &Self, c: &Self| c.clone().plus(b, alpha).plus(a, -alpha);
+        let whole = sum(a, b, c);
+        let Some(scene) = scene else { return whole };
+        let [at_a, at_b, at_c] = [a, b, c].map(|moment| moment.place(scene));
+        let (changed, share) = if dot(&at_a.screen, &at_b.screen) >= dot(&at_a.screen, &at_c.screen)
+        {
+            (b, alpha)
+        } else {
+            (c, 1.0)
+        };
+        let mut query = Self::default().plus(changed, share).plus(a, -share);
+        query.screen.clear();
+        (query.plus(&sum(&at_a, &at_b, &at_c), PLACE)).plus(&whole, PARTICULARS)
+    }
+
+    /// Only the last `scene` values of the screen.
+    fn place(&self, scene: usize) -> Self {
+        let mut screen = self.screen.clone();
+        screen[..self.screen.len().saturating_sub(scene)].fill(0.0);
+        Self::of_screen(screen)
     }
 
     /// The query after one round of Rocchio's feedback.
@@ -100,9 +128,20 @@ mod tests {
         );
         let c = moment([0.0, 1.0], [1.0, 0.0]);
         assert_eq!(
-            QueryVector::analogy(&a, &b, &c, 1.0),
+            QueryVector::analogy([&a, &b, &c], 1.0, None),
             moment([0.0, 1.0], [0.0, 1.0])
         );
-        assert_eq!(QueryVector::analogy(&a, &b, &c, 0.0), c);
+        assert_eq!(QueryVector::analogy([&a, &b, &c], 0.0, None), c);
+    }
+
+    #[test]
+    fn with_a_scene_part_an_analogy_asks_for_one_place_and_the_change_in_the_other() {
+        let plain = moment([1.0, 0.0], [1.0, 0.0]);
+        let cloaked = moment([1.0, 0.0], [0.0, 1.0]);
+        let elsewhere = moment([0.0, 1.0], [1.0, 0.0]);
+        let query = QueryVector::analogy([&plain, &cloaked, &elsewhere], 1.0, Some(2));
+        assert_eq!(query, moment([0.0, 3.53], [-1.0, 1.03]));
+        let swapped = QueryVector::analogy([&plain, &elsewhere, &cloaked], 1.0, Some(2));
+        assert_eq!(swapped, query);
     }
 }

@@ -5,10 +5,10 @@ use moments_index::{
     Analogy, Area, CorpusRef, Detected, Hit, MAX_PICTURES, MAX_SCENES, MomentRef, Picture, Query,
     QueryPicture, Results, Scene, SearchIndex,
 };
-use moments_indexer::{LibrarySearcher, corpus_ref};
+use moments_indexer::{LibrarySearcher, corpus_ref, select};
 use moments_library::{Library, files};
 use moments_search::SearchError;
-use moments_tree::MomentId;
+use moments_tree::{Filter, MomentId};
 use serde::Serialize;
 
 use crate::{Context, commands::index::find_corpus};
@@ -30,6 +30,10 @@ pub struct Args {
     /// Search only this corpus; may be repeated
     #[arg(long, value_name = "GAME/CORPUS")]
     corpus: Vec<String>,
+
+    /// Search only moments whose variables match, such as "room == 3 and health < 2". Alone, it lists their scenes
+    #[arg(long = "where", value_name = "EXPRESSION", group = "query")]
+    filter: Option<Filter>,
 
     /// How many scenes to list
     #[arg(long, value_name = "K", default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..=MAX_SCENES as i64))]
@@ -99,7 +103,13 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let library = context.open_library()?;
     let mut searcher = LibrarySearcher::open(&library)?;
     let query = args.query(&library, searcher.index())?;
-    let results = searcher.search(query)?;
+    let results = match &args.filter {
+        Some(filter) => {
+            let selection = select(&library, &query.scope, filter)?;
+            searcher.search_among(query, selection)?
+        }
+        None => searcher.search(query)?,
+    };
     let report = Report::new(&results, searcher.index());
     context.report(&report, &report)
 }
@@ -212,7 +222,7 @@ impl<'a> Report<'a> {
 impl fmt::Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.results.is_empty() {
-            return writeln!(f, "No confident match: the library has no moments.");
+            return writeln!(f, "No moment matches.");
         }
         if !self.confident {
             writeln!(f, "No confident match. The nearest moments are:")?;
