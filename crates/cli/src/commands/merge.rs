@@ -63,9 +63,12 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             }
         }
         library.merge_former_names(source)?;
+        if !context.interrupted() {
+            summary.embedded += index::adopt(&library, source, context)?.moments;
+        }
     }
     if !context.interrupted() {
-        summary.embedded = index::update(&library, context)?.moments;
+        summary.embedded += index::update(&library, context)?.moments;
     }
 
     context.report(&summary, &summary)?;
