@@ -79,10 +79,10 @@ fn quarter(picture: &RgbImage) -> Vec<[f32; 3]> {
                 *sum += u16::from(value);
             }
         }
-        pixels.extend(line.as_chunks::<12>().0.iter().map(|sums| {
-            [0, 1, 2]
-                .map(|at| f32::from(sums[at] + sums[at + 3] + sums[at + 6] + sums[at + 9]) / 16.0)
-        }));
+        for sums in line.as_chunks::<12>().0 {
+            let sum = |at: usize| f32::from(sums[at] + sums[at + 3] + sums[at + 6] + sums[at + 9]);
+            pixels.push([sum(0) / 16.0, sum(1) / 16.0, sum(2) / 16.0]);
+        }
     }
     pixels
 }

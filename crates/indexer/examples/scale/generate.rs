@@ -1,21 +1,25 @@
 //! A synthetic game is a real one with four bytes of its ROM changed, so that it has another
-//! identity, and with every picture flipped, scrolled and recoloured in a way of its own. Its trees,
-//! RAM and keyframes are the real ones, so it replays, though to the original pictures.
+//! identity, and with every picture flipped, scrolled and recoloured in a way of its own. Its trees
+//! and keyframes are the real ones, so it replays, though to the original pictures.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use image::RgbImage;
 use moments_console::{Platform, Rom};
-use moments_library::{Corpus, Library, files};
+use moments_library::{Corpus, CorpusWriter, Library, Snapshot, files};
 use moments_site::PicturePack;
 use moments_stored::encode;
 use moments_tree::{MomentNumber, MomentTree};
-use png::{BitDepth, ColorType, DeflateCompression, Filter};
 use rayon::prelude::*;
+
+use crate::disguise::{Disguise, Frame};
+
+/// A SNES's low RAM. Unpacking all 128 KB would only add a fifth to the time of indexing.
+const RAM_BYTES: usize = 8 << 10;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -82,8 +86,11 @@ pub fn run(args: &Args) -> Result<()> {
             }
         }
     }
+    let folder = tempfile::tempdir_in(&args.out)?;
+    let scratch = Library::lock(folder.path())?;
     for ((source, place), copies) in copies {
-        write(&sources[source][place], &copies)?;
+        let corpus = &sources[source][place];
+        write(corpus, &with_less_ram(corpus, &scratch)?, &copies)?;
     }
     println!(
         "{} synthetic games of {} moments, from {} real ones",
@@ -133,10 +140,10 @@ fn tree_for(rom: &Rom, real: &MomentTree) -> MomentTree {
 }
 
 /// Writes all copies of one corpus, decoding each of its pictures once.
-fn write(corpus: &Corpus, copies: &[Derived]) -> Result<()> {
-    let link = |name: &str, dir: &Path| {
+fn write(corpus: &Corpus, rams: &Path, copies: &[Derived]) -> Result<()> {
+    let link = |from: &Path, name: &str, dir: &Path| {
         fs::create_dir_all(dir)?;
-        let (from, to) = (corpus.dir().join(name), dir.join(name));
+        let (from, to) = (from.join(name), dir.join(name));
         if from.exists() && !to.exists() {
             fs::hard_link(from, to)?;
         }
@@ -148,130 +155,57 @@ fn write(corpus: &Corpus, copies: &[Derived]) -> Result<()> {
             .iter()
             .map(|png| Frame::decode(png))
             .collect::<Result<_>>()?;
-        copies.par_iter().try_for_each(|copy| {
-            let numbers = numbers.start..numbers.end.min(copy.tree.moments().len() as u32);
-            if numbers.is_empty() {
-                return Ok(());
+        let groups = copies.par_chunk_by(|a, b| a.disguise.shares_bands(b.disguise));
+        groups.try_for_each(|group| {
+            let mut packs = vec![PicturePack::default(); group.len()];
+            for (number, frame) in numbers.clone().map(MomentNumber).zip(&frames) {
+                let mut bands = None;
+                for (copy, pictures) in group.iter().zip(&mut packs) {
+                    if copy.tree.get(number).is_some() {
+                        pictures.push(number, copy.disguise.png(frame, &mut bands)?);
+                    }
+                }
             }
-            link(&format!("ram-{pack:05}.bin"), &copy.dir)?;
-            link(&format!("keyframes-{pack:05}.bin"), &copy.dir)?;
-            let mut pictures = PicturePack::default();
-            for (number, frame) in numbers.zip(&frames) {
-                pictures.push(MomentNumber(number), copy.disguise.apply(frame).encode()?);
+            for (copy, pictures) in group.iter().zip(&packs) {
+                if pictures.iter().next().is_some() {
+                    link(rams, &format!("ram-{pack:05}.bin"), &copy.dir)?;
+                    link(corpus.dir(), &format!("keyframes-{pack:05}.bin"), &copy.dir)?;
+                    fs::write(
+                        copy.dir.join(format!("pictures-{pack:05}.bin")),
+                        encode(pictures),
+                    )?;
+                }
             }
-            fs::write(
-                copy.dir.join(format!("pictures-{pack:05}.bin")),
-                encode(&pictures),
-            )?;
             anyhow::Ok(())
         })?;
     }
     copies.par_iter().try_for_each(|copy| {
-        link("origin.bin", &copy.dir)?;
+        link(corpus.dir(), "origin.bin", &copy.dir)?;
         Ok(files::write(&copy.dir.join("tree.bin"), &copy.tree)?)
     })
 }
 
-/// A picture as its PNG has it: indices into a palette, or else three bytes a pixel.
-struct Frame {
-    width: u32,
-    height: u32,
-    palette: Option<Vec<u8>>,
-    pixels: Vec<u8>,
-}
-
-impl Frame {
-    fn decode(png: &[u8]) -> Result<Self> {
-        let mut reader = png::Decoder::new(Cursor::new(png)).read_info()?;
-        let mut pixels = vec![
-            0;
-            reader
-                .output_buffer_size()
-                .context("a picture is too large")?
-        ];
-        let frame = reader.next_frame(&mut pixels)?;
-        ensure!(
-            frame.bit_depth == BitDepth::Eight,
-            "a picture has packed pixels"
-        );
-        Ok(Self {
-            width: frame.width,
-            height: frame.height,
-            palette: reader.info().palette.as_deref().map(<[u8]>::to_vec),
-            pixels,
-        })
-    }
-
-    fn encode(self) -> Result<Vec<u8>> {
-        let mut file = Vec::new();
-        let mut encoder = png::Encoder::new(&mut file, self.width, self.height);
-        encoder.set_deflate_compression(DeflateCompression::Level(2));
-        encoder.set_filter(Filter::NoFilter);
-        encoder.set_color(ColorType::Rgb);
-        if let Some(palette) = self.palette {
-            encoder.set_color(ColorType::Indexed);
-            encoder.set_palette(palette);
-        }
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(&self.pixels)?;
-        writer.finish()?;
-        Ok(file)
-    }
-}
-
-/// One of a real game's many looks. The first changes nothing.
-#[derive(Clone, Copy)]
-struct Disguise(u32);
-
-impl Disguise {
-    /// Turns a frame upside down or not, scrolls it around its edges by whole tiles, and maps its
-    /// colours by one of the 48 symmetries of the RGB cube.
-    fn apply(self, frame: &Frame) -> Frame {
-        // The R2 sequence spreads the offsets evenly, however many there are.
-        let tiles = |step: f64, pixels: u32| {
-            8 * ((f64::from(self.0) * step).fract() * f64::from(pixels / 8)) as usize
-        };
-        let (right, down) = (
-            tiles(0.754_877_666, frame.width),
-            tiles(0.569_840_291, frame.height),
-        );
-        let stride = frame.pixels.len() / frame.height as usize;
-        let mut rows: Vec<&[u8]> = frame.pixels.chunks_exact(stride).collect();
-        if self.0 % 2 == 1 {
-            rows.reverse();
-        }
-        rows.rotate_right(down);
-        let mut pixels = Vec::with_capacity(frame.pixels.len());
-        for row in rows {
-            let (start, end) = row.split_at(stride - right * stride / frame.width as usize);
-            pixels.extend_from_slice(end);
-            pixels.extend_from_slice(start);
-        }
-        let mut palette = frame.palette.clone();
-        self.recolour(palette.as_mut().unwrap_or(&mut pixels));
-        Frame {
-            palette,
-            pixels,
-            ..*frame
+/// Writes a corpus again in a scratch library with only the start of its RAM, and gives its folder.
+fn with_less_ram(corpus: &Corpus, scratch: &Library) -> Result<PathBuf> {
+    let (tree, real) = (corpus.tree(), corpus.game());
+    let game = scratch.add_game(&real.rom()?, real.name(), None)?;
+    let (origin, setup) = (corpus.origin().clone(), tree.setup().clone());
+    let mut writer = CorpusWriter::open(&game, origin, setup, corpus.name().as_bytes())?;
+    for numbers in corpus.packs() {
+        let start = |number, ram: Vec<u8>| (number, ram[..ram.len().min(RAM_BYTES)].to_vec());
+        for (number, ram) in corpus.map_rams(numbers, start)? {
+            let moment = &tree.moments()[number as usize];
+            let snapshot = Snapshot {
+                hash: moment.hash,
+                picture: RgbImage::new(1, 1),
+                ram,
+                state: Vec::new(),
+            };
+            if let Some(parent) = moment.parent {
+                writer.push(parent, moment.inputs.clone(), snapshot)?;
+            }
         }
     }
-
-    fn recolour(self, colours: &mut [u8]) {
-        const ORDERS: [[usize; 3]; 6] = [
-            [0, 1, 2],
-            [1, 2, 0],
-            [2, 0, 1],
-            [0, 2, 1],
-            [2, 1, 0],
-            [1, 0, 2],
-        ];
-        let symmetry = self.0 as usize * 11 % 48;
-        let (order, inverted) = (ORDERS[symmetry / 8], symmetry % 8);
-        for colour in colours.as_chunks_mut::<3>().0 {
-            *colour = order.map(|channel| match inverted >> channel & 1 {
-                0 => colour[channel],
-                _ => !colour[channel],
-            });
-        }
-    }
+    writer.commit(Vec::new())?;
+    Ok(writer.dir().into())
 }

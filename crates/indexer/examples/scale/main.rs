@@ -1,6 +1,7 @@
 //! The scale benchmark: makes a large synthetic library from a real one, and measures a site.
 //! `moments index` and `moments publish` do the steps between; docs/hosting.md has the commands.
 
+mod disguise;
 mod generate;
 mod replay;
 mod search;
