@@ -3,8 +3,11 @@
 mod add;
 mod bench;
 mod crawl;
+#[cfg(unix)]
+mod hosting;
 #[cfg(feature = "train")]
 mod interruptions;
+mod lab;
 mod libraries;
 #[cfg(target_os = "linux")]
 mod limits;

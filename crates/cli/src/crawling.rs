@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use image::{ImageFormat, RgbImage};
-use moments_console::{Platform, Setup};
+use moments_console::{Platform, Rom, Setup};
 use moments_crawl::{Crawler, Method, Prelude, Recipe, contact_sheet, drift};
 use moments_library::{Corpus, Game, files};
 use moments_tree::MovieCredit;
@@ -21,7 +21,7 @@ use crate::movies::LoadedMovie;
 const ATTRACT_SHARE: u32 = 6;
 const ATTRACT_MOST_FRAMES: u64 = 10_800;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct BudgetArgs {
     /// Frames to spend on a game, those of earlier runs included [default: 150000, NES 45000]
     #[arg(long, value_name = "N")]
@@ -44,6 +44,23 @@ pub struct Budget {
 }
 
 impl BudgetArgs {
+    pub fn frames(&self) -> Option<u64> {
+        self.frames
+    }
+
+    pub fn time(&self) -> Option<Duration> {
+        self.time
+    }
+
+    /// The same seed with a budget of frames.
+    pub fn with_frames(&self, frames: u64) -> Self {
+        Self {
+            frames: Some(frames),
+            time: None,
+            seed: self.seed,
+        }
+    }
+
     pub fn for_platform(&self, platform: Platform) -> Budget {
         let default = match platform {
             _ if self.time.is_some() => u64::MAX,
@@ -74,28 +91,60 @@ pub struct CrawlReport {
     pub corpus: String,
     strategy: String,
     seed: u64,
-    moments: usize,
-    new_moments: usize,
+    pub moments: usize,
+    pub new_moments: usize,
     /// Spent from the budget, in all runs.
-    frames: u64,
+    pub frames: u64,
     /// Played before that: a movie's, or another corpus's.
-    prelude_frames: u64,
+    pub prelude_frames: u64,
     pub movie: Option<MovieCredit>,
     suspected_drift: Option<Range<u32>>,
     contact_sheet: Option<PathBuf>,
 }
 
-/// What `add` does to a game: each movie whole, attract mode, and then exploration, from each
-/// movie if there are any.
+/// Makes or extends the corpora that `add` gives a game.
 pub fn crawl_with_defaults(
     context: &Context,
     game: &Game,
     movies: &[LoadedMovie],
     args: &BudgetArgs,
 ) -> Result<Vec<CrawlReport>> {
-    let rom = game.rom()?;
-    let recipe = |method, movie: Option<&LoadedMovie>| -> Result<Recipe> {
-        let setup = movie.map_or_else(|| Ok(Setup::of(&rom)), |movie| movie.setup(&rom))?;
+    let plan = default_plan(&game.rom()?, movies, args)?.into_iter();
+    plan.take_while(|_| !context.interrupted())
+        .map(|(recipe, budget)| crawl(context, game, recipe, budget))
+        .collect()
+}
+
+/// The frames that [`crawl_with_defaults`] would still play, movies included; 0 if it would play
+/// none. With a budget of time only the movies count. Nothing is written.
+pub fn frames_left(
+    rom: &Rom,
+    game: Option<&Game>,
+    movies: &[LoadedMovie],
+    args: &BudgetArgs,
+) -> Result<u64> {
+    let mut total = 0u64;
+    for (recipe, budget) in default_plan(rom, movies, args)? {
+        let tally = game.map(|game| Crawler::peek(game, &recipe)).transpose()?;
+        let tally = tally.flatten().unwrap_or_default();
+        total = total.saturating_add(recipe.prelude.frames().saturating_sub(tally.prelude_frames));
+        let left = budget.frames.saturating_sub(tally.frames);
+        let is_counted = budget.time.is_none() && !matches!(recipe.method, Method::Movie);
+        if is_counted && left >= tally.next_frames {
+            total = total.saturating_add(left);
+        }
+    }
+    Ok(total)
+}
+
+/// Each movie whole, attract mode, and then exploration, from each movie if there are any.
+fn default_plan(
+    rom: &Rom,
+    movies: &[LoadedMovie],
+    args: &BudgetArgs,
+) -> Result<Vec<(Recipe<'static>, Budget)>> {
+    let recipe = |method, movie: Option<&LoadedMovie>| -> Result<Recipe<'static>> {
+        let setup = movie.map_or_else(|| Ok(Setup::of(rom)), |movie| movie.setup(rom))?;
         let prelude = movie
             .map(|loaded| Prelude::movie(&loaded.movie.inputs))
             .unwrap_or_default();
@@ -108,7 +157,7 @@ pub fn crawl_with_defaults(
             credit,
         })
     };
-    let whole = args.for_platform(game.platform());
+    let whole = args.for_platform(rom.platform());
     let mut attract = whole.divided(ATTRACT_SHARE);
     attract.frames = attract.frames.min(ATTRACT_MOST_FRAMES);
     let rest = Budget {
@@ -137,8 +186,8 @@ pub fn crawl_with_defaults(
         };
         plan.extend(movies.iter().map(share));
     }
-    let plan = plan.into_iter().take_while(|_| !context.interrupted());
-    plan.map(|(method, movie, budget)| crawl(context, game, recipe(method, movie)?, budget))
+    plan.into_iter()
+        .map(|(method, movie, budget)| Ok((recipe(method, movie)?, budget)))
         .collect()
 }
 

@@ -1,5 +1,6 @@
 //! The `moments` command: arguments, progress and files. The work is done in the other crates.
 
+mod agent;
 mod app;
 mod capture;
 mod collection;
@@ -9,7 +10,9 @@ mod crawling;
 mod examples;
 mod failures;
 mod hosts;
+mod journal;
 mod movies;
+mod numbers;
 mod roms;
 
 use std::{io, process::ExitCode};
@@ -51,6 +54,17 @@ enum Command {
     Movie(commands::movie::Args),
     /// List moments with their variables
     List(commands::list::Args),
+    /// Find the addresses of RAM that fit facts about moments
+    RamSearch(commands::ram_search::Args),
+    /// Name an address of RAM in a game's profile
+    Variable(commands::variable::Args),
+    /// Force a variable through a range, and save a picture of each value
+    Sweep(commands::sweep::Args),
+    /// Find what moves at a moment, or in a folder of frames
+    Objects(commands::objects::Args),
+    /// Run a game for the Python package, over standard input and output
+    #[command(hide = true)]
+    AgentHost(commands::agent_host::Args),
     /// Rebuild a moment exactly, and save its picture, RAM or movie
     Replay(commands::replay::Args),
     /// Emulate a game from power-on, with no library
@@ -92,6 +106,11 @@ fn run(Cli { command, context }: Cli) -> Result<()> {
         Command::Coverage(args) => commands::coverage::run(args, &context),
         Command::Movie(args) => commands::movie::run(args, &context),
         Command::List(args) => commands::list::run(args, &context),
+        Command::RamSearch(args) => commands::ram_search::run(args, &context),
+        Command::Variable(args) => commands::variable::run(args, &context),
+        Command::Sweep(args) => commands::sweep::run(args, &context),
+        Command::Objects(args) => commands::objects::run(args, &context),
+        Command::AgentHost(args) => commands::agent_host::run(args, &context),
         Command::Replay(args) => commands::replay::run(args, &context),
         Command::Run(args) => commands::run::run(args, &context),
         Command::Bench(args) => commands::bench::run(args, &context),

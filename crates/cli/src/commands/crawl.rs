@@ -9,6 +9,7 @@ use moments_library::{Game, Library, ProfileFile};
 use moments_tree::{MovieCredit, Profile, Variable};
 
 use crate::Context;
+use crate::agent::{self, Agent, stage};
 use crate::commands::coverage::{current_model, variable};
 use crate::crawling::{self, BudgetArgs, CrawlReport};
 use crate::movies::{self, LoadedMovie};
@@ -73,6 +74,9 @@ pub struct Args {
         help_heading = "Movie options"
     )]
     verified_until: Option<u32>,
+
+    #[command(flatten)]
+    agent: agent::Args,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -91,6 +95,8 @@ enum Strategy {
     RrtBranches,
     /// Press buttons at random, as a baseline
     Random,
+    /// Let a Python file play
+    Agent,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -133,6 +139,21 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         .map(|path| roms::load_profile(path, &rom))
         .transpose()?;
     let material = Material::gather(&args, rom, context)?;
+    if let Some(path) = &args.agent.agent {
+        let agent = Agent::read(&args.agent, path)?;
+        let known = material.known.as_ref().map(Game::profile);
+        let named = profile.as_ref().map(ProfileFile::profile).or(known);
+        let material = stage::Material {
+            rom: &material.rom,
+            setup: material.setup,
+            movie: material.movie,
+            variables: named.map_or_else(Vec::new, |named| named.variables.clone()),
+        };
+        let stage = stage::Stage::new(&args.agent.stage, material, context)?;
+        let library = Library::lock(&context.library)?;
+        let game = library.add_game(stage.material.rom, &stem, profile.as_ref())?;
+        return agent.crawl(&game, stage, &args.budget, context);
+    }
 
     let needs_model = args.is_rrt() && args.variables.is_empty();
     let model = needs_model.then(|| current_model(context)).transpose()?;
@@ -187,6 +208,15 @@ impl Args {
             }
             _ => {}
         }
+        let is_agent = self.strategy == Strategy::Agent;
+        ensure!(
+            is_agent || self.agent.agent.is_none() && !self.agent.stage.are_given(),
+            "--agent, --start and --until are for --strategy agent"
+        );
+        ensure!(
+            !is_agent || !has_tree && self.verified_until.is_none(),
+            "an agent takes neither --from nor --verified-until; --start names its starts"
+        );
         let has_rrt_options = self.actions.is_some() || !self.variables.is_empty();
         ensure!(
             self.is_rrt() || !has_rrt_options,
@@ -227,6 +257,7 @@ impl Args {
             Strategy::Movie => Method::Movie,
             Strategy::Branches => Method::Branches,
             Strategy::Random => Method::Random,
+            Strategy::Agent => bail!("this strategy needs --agent"),
             Strategy::Rrt | Strategy::RrtBranches => {
                 let actions = match (self.actions, material.movie.clone()) {
                     (Some(ActionSource::Uniform), _) | (None, None) => Actions::Uniform,
@@ -310,7 +341,7 @@ impl Material {
 }
 
 /// The one movie at `path` that can be played on the ROM.
-fn movie_for(path: &Path, rom: &Rom) -> Result<LoadedMovie> {
+pub fn movie_for(path: &Path, rom: &Rom) -> Result<LoadedMovie> {
     let (mut matched, failures) = movies::match_movies(movies::load_movies(path)?, &[rom]);
     let mut matched = matched.remove(0);
     match matched.len() {

@@ -38,7 +38,7 @@ const MOST_IDLE: u32 = 30;
 const STATUS_HEIGHT: i32 = 32;
 
 /// Follows the objects in consecutive frames. After a jump in time, take a new one.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tracker {
     /// The frame before `middle`, and the way from there.
     first: Option<(Plane, Scenery)>,
@@ -124,7 +124,13 @@ impl Tracker {
         let ground = sides.each_ref().map(|side| side.scenery.ground());
         let travel = |track: &Track| track.shifts[0] + track.shifts[1] - ground[0] - ground[1];
         for track in &mut self.tracks {
-            player::judge(track, travel(track), held);
+            track.weigh(sides); // What has not shown itself for long earns nothing by drifting with a backdrop.
+            let seen = if track.idle <= MOST_IDLE {
+                travel(track)
+            } else {
+                Xy::ZERO
+            };
+            player::judge(track, seen, held, size);
         }
         let is_status = |track: &Track| {
             let is_at_edge = track.bounds.end.y <= STATUS_HEIGHT
@@ -153,7 +159,8 @@ impl Tracker {
                 player: Some(track.id) == self.player,
             }
         };
-        let mut objects: Vec<Object> = shown().map(object).collect();
+        let credible = shown().filter(|track| track.is_credible() || Some(track.id) == self.player);
+        let mut objects: Vec<Object> = credible.map(object).collect();
         objects.sort_by_key(|object| !object.player);
         Scene {
             scroll: enlarged(-ground[1]).map(|way| way.round() as i32),

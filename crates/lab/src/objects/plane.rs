@@ -228,11 +228,12 @@ impl Plane {
         block
     }
 
-    /// Whether a pixel differs from one beside it by more than `threshold`.
-    pub fn is_edge(&self, at: Xy, threshold: u8) -> bool {
-        [(1, 0), (-1, 0), (0, 1), (0, -1)]
-            .into_iter()
-            .any(|(x, y)| self.at(at).abs_diff(self.at(at + Xy::new(x, y))) > threshold)
+    /// The most that a pixel differs from one beside it.
+    pub fn contrast(&self, at: Xy) -> u8 {
+        let beside = [(1, 0), (-1, 0), (0, 1), (0, -1)].map(|(x, y)| self.at(at + Xy::new(x, y)));
+        beside
+            .iter()
+            .fold(0, |most, other| other.abs_diff(self.at(at)).max(most))
     }
 }
 

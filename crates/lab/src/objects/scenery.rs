@@ -18,8 +18,9 @@ const PRESENT_SPAN: u32 = 4;
 /// Differences in brightness up to this are no change, even in a picture without noise.
 const LEAST_THRESHOLD: u32 = 12;
 /// A cell's cost must fall by this much to count for a shift.
-const LEAST_GAIN: u32 = 96;
+const LEAST_GAIN: u32 = 32;
 
+#[derive(Clone)]
 struct Layer {
     shift: Xy,
     /// A bit for each strip that it is present in.
@@ -27,6 +28,7 @@ struct Layer {
 }
 
 /// The layers between two frames.
+#[derive(Clone)]
 pub(super) struct Scenery {
     /// The ground comes first.
     layers: Vec<Layer>,
@@ -191,7 +193,7 @@ impl<'a> Cells<'a> {
         let mut least = least_costs(&trials);
         let mut sorted = least.clone();
         let noise = *sorted.select_nth_unstable(least.len() / 4).1;
-        let fails = |cost: u32| cost > 3 * noise / 2 + 2 * LEAST_GAIN;
+        let fails = |cost: u32| cost > 3 * noise / 2 + 4 * LEAST_GAIN;
         let failed: Vec<usize> = (0..least.len())
             .filter(|cell| fails(least[*cell]))
             .collect();

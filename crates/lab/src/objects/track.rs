@@ -18,6 +18,14 @@ const GROWTH: i32 = 3;
 const POINT_LIFE: u8 = 10;
 /// A track ends after this many frames in which its pixels are not found.
 const MOST_LOST: u32 = 3;
+/// What moves for longer without changing any pixel of the scenery is part of it.
+const MOST_UNSEEN: u32 = 4;
+/// A thinner thing that moves only now and then is a glint.
+const GLINT_SIDE: i32 = 10;
+/// A younger track may yet turn out to be a part of another.
+const NEW_AGE: u32 = 12;
+/// The counts of steps fade by this factor with each.
+const MEMORY: f32 = 0.97;
 
 #[derive(Clone, Copy)]
 struct Point {
@@ -26,21 +34,29 @@ struct Point {
     life: u8,
 }
 
+#[derive(Clone)]
 pub(super) struct Track {
     pub id: u32,
     pub bounds: Rect,
     /// Across the screen, into the middle frame and out of it.
     pub shifts: [Xy; 2],
     /// Frames since it was first seen.
-    pub age: u32,
-    /// Frames since it last moved as no layer does.
+    age: u32,
+    /// Frames since it last changed pixels that the scenery does not explain.
     pub idle: u32,
-    /// In how many frames it has done so.
-    pub sightings: u32,
+    /// Fading counts of its steps over the ground: all, those that no backdrop could take, and
+    /// those that one took.
+    steps: f32,
+    independence: f32,
+    conformity: f32,
+    /// The mean contrast of its edges.
+    contrast: u32,
     /// How well it has obeyed the pad.
     pub obedience: f32,
     /// It has been seen to move across the screen.
     pub has_travelled: bool,
+    /// A bit for each of the last eight steps, set if it moved over the ground.
+    recent_moves: u8,
     lost: u32,
     points: Vec<Point>,
 }
@@ -72,7 +88,9 @@ impl Track {
                 .shifts(bounds.start.y)
                 .map(|layer| side.misfits(&body, layer));
             let (moved, still) = (side.misfits(&body, shift), still.min().unwrap_or(0));
-            !side.scenery.has(shift) && still >= LEAST_POINTS && 3 * moved <= still
+            // A status line makes standing still a layer, yet that is how a followed player moves.
+            let is_own = shift == Xy::ZERO || !side.scenery.has(shift);
+            is_own && still >= LEAST_POINTS && 3 * moved <= still
         };
         let verdicts = [0, 1].map(|side| moves((&sides[side], shifts[side])));
         // What jumps in one frame and rests in the other is a pattern that repeats.
@@ -85,14 +103,19 @@ impl Track {
             shifts,
             age: 0,
             idle: 0,
-            sightings: 0,
+            independence: 0.0,
+            conformity: 0.0,
+            steps: 0.0,
+            contrast: 0,
             obedience: 0.0,
             has_travelled: false,
+            recent_moves: 0,
             lost: 0,
             points: Vec::new(),
         };
         track.claim(sides, changes);
-        (track.points.len() >= LEAST_POINTS).then_some(track)
+        let stands_out = 2 * track.contrast >= 3 * u32::from(sides[1].scenery.threshold);
+        (track.points.len() >= LEAST_POINTS && stands_out).then_some(track)
     }
 
     /// Goes on to the new middle frame and finds the way into the next. False if it is gone.
@@ -112,7 +135,13 @@ impl Track {
                 shift = far;
             }
         }
-        if 5 * after.misfits(&places, shift) >= 4 * after.misfits(&places, ground) {
+        // It takes a closer fit to set off than to keep going.
+        let (moved, stayed) = (
+            after.misfits(&places, shift),
+            after.misfits(&places, ground),
+        );
+        let is_resting = self.recent_moves & 0b111 == 0;
+        if 5 * moved >= 4 * stayed || is_resting && 2 * moved >= stayed {
             shift = ground;
         }
         self.shifts = [arrival, shift];
@@ -137,7 +166,7 @@ impl Track {
             let mut changed = (sides.iter().zip(self.shifts))
                 .filter(|(side, _)| changes.at(at) & side.bit() != 0);
             changed.any(|(side, shift)| side.fits(at, shift))
-                && frame.is_edge(at, sides[1].scenery.threshold)
+                && frame.contrast(at) > sides[1].scenery.threshold
         };
         let own: Vec<Xy> = room
             .places()
@@ -146,10 +175,11 @@ impl Track {
         if own.len() < LEAST_POINTS.max(self.points.len() / 8) {
             return;
         }
-        let is_distinct = |(side, shift): (&Side, Xy)| !side.scenery.has(shift);
-        if sides.iter().zip(self.shifts).any(is_distinct) {
-            self.sightings = self.sightings.saturating_add(1);
-        }
+        self.contrast = own
+            .iter()
+            .map(|at| u32::from(frame.contrast(*at)))
+            .sum::<u32>()
+            / own.len() as u32;
         (self.idle, self.lost) = (0, 0);
         self.points.retain_mut(|point| {
             point.life -= 1;
@@ -169,6 +199,36 @@ impl Track {
             });
         }
         self.trim();
+    }
+
+    /// Weighs whether its last steps are those of a backdrop, which goes the ground's way but
+    /// more slowly.
+    pub fn weigh(&mut self, sides: &[Side; 2]) {
+        let moves = [0, 1].map(|side| u8::from(self.shifts[side] != sides[side].scenery.ground()));
+        self.recent_moves = self.recent_moves << 1 | moves[0] << 1 | moves[1];
+        for (side, shift) in sides.iter().zip(self.shifts) {
+            let ground = side.scenery.ground();
+            if shift == ground {
+                continue;
+            }
+            let lags = |own: i32, ground: i32| (ground.min(0)..=ground.max(0)).contains(&own);
+            let is_parallax = lags(shift.x, ground.x) && lags(shift.y, ground.y);
+            let middle = (self.bounds.start.y + self.bounds.end.y) / 2;
+            let conforms = side.scenery.shifts(middle).any(|layer| layer == shift);
+            self.independence = MEMORY * self.independence + f32::from(!is_parallax && !conforms);
+            self.conformity = MEMORY * self.conformity + f32::from(conforms);
+            self.steps = MEMORY * self.steps + 1.0;
+        }
+    }
+
+    /// Whether its motion is that of an object, and not of a backdrop or of a glint on something
+    /// that stands still.
+    pub fn is_credible(&self) -> bool {
+        let size = self.bounds.size();
+        let is_sustained = self.recent_moves & 0b11 == 0b11 || self.recent_moves.count_ones() >= 3;
+        let is_apart = self.independence > 0.2 * self.steps || self.conformity < 0.4 * self.steps;
+        let is_seen = self.idle <= MOST_UNSEEN || self.recent_moves & 0b11 == 0;
+        is_apart && is_seen && (is_sustained || size.x.min(size.y) >= GLINT_SIDE)
     }
 
     /// Drops stray pixels, which would let the box creep over the scenery.
@@ -203,10 +263,13 @@ impl Track {
         let shared = self.bounds.within(other.bounds).area();
         let touches = self.bounds.grown(GROWTH).within(other.bounds).area() > 0;
         let are_both_moving = self.idle == 0 && other.idle == 0;
+        // Two that have long gone their own ways are only passing each other.
+        let is_new = self.age.min(other.age) < NEW_AGE;
+        let is_inside = 10 * shared >= 9 * self.bounds.area().min(other.bounds.area());
+        let overlaps = 2 * shared > self.bounds.area().min(other.bounds.area());
         self.shifts == other.shifts
             && self.bounds.union(other.bounds).size().length() <= MOST_SIDE
-            && (2 * shared > self.bounds.area().min(other.bounds.area())
-                || touches && are_both_moving)
+            && (is_inside || is_new && (overlaps || touches && are_both_moving))
     }
 
     pub fn absorb(&mut self, other: Self) {

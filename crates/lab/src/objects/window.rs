@@ -131,7 +131,7 @@ impl Changes {
             let start = Xy::new(tile.x * TILE, tile.y * TILE);
             let end = start + Xy::new(TILE, TILE);
             pixels.extend(Rect { start, end }.places().filter(|at| self.at(*at) != 0));
-            for near in Rect::around([tile].into_iter()).grown(1).places() {
+            for near in Rect::around([tile].into_iter()).grown(2).places() {
                 if counts.at(near) >= LEAST_IN_TILE {
                     counts.set(near, 0);
                     pending.push(near);
