@@ -59,6 +59,7 @@ fn write(sheet: &mut RgbImage, text: &str, left: u32, top: u32) {
             b'0'..=b'9' => DIGITS[usize::from(letter - b'0')],
             b'a'..=b'z' => LETTERS[usize::from(letter - b'a')],
             b'-' => 0o00700,
+            b'.' => 0o00002,
             _ => 0,
         };
         for y in 0..5 * TEXT_SCALE {
