@@ -19,17 +19,36 @@ pub enum Store {
     Saved,
     /// The pictures of the latest queries, as arrays of files, by a key that counts up.
     Queries,
+    /// Console states that took long to rebuild, by a key that begins with the time of saving.
+    Built,
+    /// The variables that a visitor has named, by ROM hash in hex.
+    Variables,
+    /// One record, which is there until the browser clears the site's storage.
+    Witness,
 }
+
+const STORES: [Store; 6] = [
+    Store::Roms,
+    Store::Saved,
+    Store::Queries,
+    Store::Built,
+    Store::Variables,
+    Store::Witness,
+];
 
 /// A name for something in browser storage. It holds the site's path, as two sites may share an
 /// origin. The service worker names its caches in the same way.
 pub fn storage_name(what: &str) -> String {
+    format!("moments {} {what}", site_path())
+}
+
+/// The site's folder on its host, such as `/games/`.
+pub fn site_path() -> String {
     let location = Reflect::get(&js_sys::global(), &"location".into()).unwrap_or_default();
     let here = String::from(location.unchecked_into::<js_sys::Object>().to_string());
-    let path = Url::new_with_base(".", &here)
+    Url::new_with_base(".", &here)
         .map(|url| url.pathname())
-        .unwrap_or_default();
-    format!("moments {path} {what}")
+        .unwrap_or_default()
 }
 
 impl Store {
@@ -38,6 +57,9 @@ impl Store {
             Self::Roms => "roms",
             Self::Saved => "saved",
             Self::Queries => "queries",
+            Self::Built => "built",
+            Self::Variables => "variables",
+            Self::Witness => "witness",
         }
     }
 
@@ -133,7 +155,7 @@ async fn open() -> Outcome<IdbDatabase> {
         let Ok(database) = upgrading.result().and_then(JsCast::dyn_into::<IdbDatabase>) else {
             return;
         };
-        for store in [Store::Roms, Store::Saved, Store::Queries] {
+        for store in STORES {
             // A store that could not be made fails when it is used.
             let _ = database.create_object_store(store.name());
         }

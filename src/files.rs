@@ -4,22 +4,29 @@ use std::cell::Cell;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use gloo::net::http::{Request, Response};
-use js_sys::Uint8Array;
-use moments_stored::{Address, Stored};
+use js_sys::{ArrayBuffer, Uint8Array};
+use moments_stored::Address;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{File, ReadableStreamDefaultReader, ReadableStreamReadResult, RequestCache};
 
 use crate::{
-    failure::{Doing, Failure, Result, fail},
+    failure::{Doing, Result, fail},
     messages::Progress,
+    worker::Caller,
 };
 
 /// The one data file whose name is not a hash.
 pub const CATALOG: &str = "data/catalog.bin";
 
+/// The cache of games kept offline, which the service worker answers from.
+pub const KEPT_CACHE: &str = "kept 1";
+
 /// The largest picture, ROM or moment file that is read.
 const MAX_GIVEN_BYTES: f64 = (64 << 20) as f64;
+
+/// A site has no larger files, whatever an address may claim.
+const MAX_RESERVED_BYTES: u32 = 10 << 20;
 
 /// How many downloads run at once.
 pub const PARALLEL_DOWNLOADS: usize = 12;
@@ -62,7 +69,7 @@ pub async fn fetch(address: Address, arrived: &dyn Fn(u32)) -> Result<Vec<u8>> {
 
 async fn download(address: Address, cache: RequestCache, arrived: &dyn Fn(u32)) -> Result<Vec<u8>> {
     let url = url(address);
-    let mut file = Vec::new();
+    let mut file = Vec::with_capacity(address.bytes.min(MAX_RESERVED_BYTES) as usize);
     let Some(body) = request(&url, cache).await?.body() else {
         return Ok(file);
     };
@@ -79,8 +86,21 @@ async fn download(address: Address, cache: RequestCache, arrived: &dyn Fn(u32)) 
         };
         file.extend(piece.to_vec());
         arrived(piece.length());
+        release(&piece.buffer());
     }
     Ok(file)
+}
+
+/// Frees a buffer now. A worker makes so little other garbage that it is seldom collected.
+pub fn release(buffer: &ArrayBuffer) {
+    // Where this method is missing, the collector gets there in the end.
+    let _ = buffer.transfer_with_length(0);
+}
+
+/// Downloads a data file, with progress.
+pub async fn fetch_for(caller: Caller, address: Address) -> Result<Vec<u8>> {
+    let mut files = fetch_all(&[address], &|news| caller.progress(news)).await?;
+    Ok(files.swap_remove(0))
 }
 
 /// Downloads several data files at once, and gives them in the same order.
@@ -99,12 +119,6 @@ pub async fn fetch_all(addresses: &[Address], report: &dyn Fn(Progress)) -> Resu
     };
     let downloads = stream::iter(addresses).map(|address| fetch(*address, &arrived));
     downloads.buffered(PARALLEL_DOWNLOADS).try_collect().await
-}
-
-/// Downloads and decodes a data file.
-pub async fn load<T: Stored>(address: Address) -> Result<T> {
-    let file = fetch(address, &|_| {}).await?;
-    moments_stored::decode(&file).map_err(|error| Failure::from(error).about(&url(address)))
 }
 
 /// Reads a file that the visitor gave. Errors name it.

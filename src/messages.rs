@@ -4,6 +4,7 @@
 //! one edition of the site. Each later message is a number and a request, and the events that
 //! answer it carry that number.
 
+pub mod lab;
 pub mod replay;
 pub mod search;
 
@@ -32,6 +33,9 @@ impl Payload {
 /// A file that the visitor gave. It crosses to a worker without being read.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct GivenFile(#[serde(with = "serde_wasm_bindgen::preserve")] pub web_sys::File);
+
+/// Names with their values, in words.
+pub type Rows = Vec<(String, String)>;
 
 /// A message from a worker.
 #[derive(Serialize, Deserialize)]

@@ -21,7 +21,7 @@ pub trait Service: 'static {
     type Request: DeserializeOwned;
 
     /// Starts on one edition of a site.
-    fn new(catalog: &'static Catalog) -> Self;
+    fn new(catalog: &'static Catalog, catalog_file: &'static [u8]) -> Self;
 
     /// Answers one request. Others may be handled whenever this one waits.
     fn handle(
@@ -62,7 +62,7 @@ pub fn serve<S: Service>() {
         let message = event.unchecked_ref::<MessageEvent>().data();
         let outcome = match service.get() {
             Some(service) => dispatch(*service, Payload(message)),
-            None => start(&Uint8Array::new(&message).to_vec()).map(|started| {
+            None => start(Uint8Array::new(&message).to_vec().leak()).map(|started| {
                 service.get_or_init(|| started);
             }),
         };
@@ -74,9 +74,9 @@ pub fn serve<S: Service>() {
     post(&Event::Ready);
 }
 
-fn start<S: Service>(catalog: &[u8]) -> Result<&'static S> {
-    let catalog = Box::leak(Box::new(moments_stored::decode(catalog)?));
-    Ok(Box::leak(Box::new(S::new(catalog))))
+fn start<S: Service>(catalog_file: &'static [u8]) -> Result<&'static S> {
+    let catalog = Box::leak(Box::new(moments_stored::decode(catalog_file)?));
+    Ok(Box::leak(Box::new(S::new(catalog, catalog_file))))
 }
 
 fn dispatch<S: Service>(service: &'static S, message: Payload) -> Result<()> {

@@ -1,2 +1,2 @@
 /** Defined by the bindings that start-worker.js is appended to. */
-declare function wasm_bindgen(options: { module_or_path: Response }): Promise<unknown>;
+declare function wasm_bindgen(options: { module_or_path: Uint8Array }): Promise<unknown>;

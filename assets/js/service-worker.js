@@ -1,7 +1,7 @@
 // Answers from the browser's storage when the network cannot.
 //
 // Two kinds of cache, both named after the site's address so that two sites on one origin stay apart:
-// the shell of one build, filled here, and the games kept offline, filled by src/bin/page/offline.rs.
+// the shell of one build, filled here, and the games kept offline, filled by the search worker.
 // Nothing else is stored, so neither grows with use.
 
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));

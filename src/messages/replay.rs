@@ -4,8 +4,9 @@ use moments_site::{citation::Citation, route::MomentLink};
 use moments_tree::MomentId;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
+use web_sys::ImageData;
 
-use super::{GivenFile, search::Pixels};
+use super::{GivenFile, Rows, lab};
 
 /// Where a moment comes from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,14 +26,23 @@ pub enum Request {
     Close,
     /// Rebuilds the open moment: `Option<`[`Frame`]`>`, which is none if its ROM is not at hand.
     Rebuild,
-    /// Goes to a frame of the play so far: [`Frame`].
-    Seek(u32),
-    /// Runs on: [`Frame`].
-    Run {
-        /// How far.
-        frames: u32,
-        /// The buttons held, which replace any later play, or none to watch that play.
-        pad: Option<u16>,
+    /// The open moment's variables as the site has them, which needs no ROM: [`Rows`].
+    Variables,
+    /// Moves the console: [`Frame`].
+    Go {
+        /// Where to.
+        motion: Motion,
+        /// Moving objects are drawn on the picture.
+        objects: bool,
+    },
+    /// Works on the console's RAM: [`lab::Report`].
+    Lab(lab::Request),
+    /// A moment's picture or else its thumbnail: its address, a `String`.
+    Picture {
+        /// The moment.
+        id: MomentId,
+        /// The picture is worth any download.
+        essential: bool,
     },
     /// Says where the console has stopped, and autosaves new play: [`Place`].
     Locate,
@@ -66,6 +76,24 @@ pub enum Request {
     Map(Option<String>),
 }
 
+/// One move of the console.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Motion {
+    /// To a frame of the play so far.
+    Seek(u32),
+    /// On through the play so far, by this many frames.
+    Watch(u32),
+    /// On with new input, which replaces any later play.
+    Play {
+        /// How far.
+        frames: u32,
+        /// The buttons held on each pad.
+        pads: [u16; 2],
+        /// The reset button is pressed first.
+        reset: bool,
+    },
+}
+
 /// A kind of file that the present state can become.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Export {
@@ -75,6 +103,8 @@ pub enum Export {
     Movie,
     /// A `.png` picture.
     Picture,
+    /// The game's `.toml` profile, with the visitor's variables.
+    Profile,
 }
 
 /// What is known of a moment without running it.
@@ -88,10 +118,12 @@ pub struct Facts {
     pub frame_rate: f64,
     /// The buttons that its console's pad has.
     pub buttons: u16,
-    /// Its picture as PNG or, for a link with play, that of the moment that the play starts from.
-    pub picture: ByteBuf,
+    /// A pad is plugged into the second port.
+    pub has_second_pad: bool,
+    /// The address of its picture, if it comes from a file. A link shows that of its moment.
+    pub picture: Option<String>,
     /// Where it comes from, as names and values.
-    pub provenance: Vec<(String, String)>,
+    pub provenance: Rows,
     /// The moments on the way to it, oldest first.
     pub before: Vec<Neighbour>,
     /// Moments that follow it.
@@ -105,8 +137,6 @@ pub struct Place {
     pub citation: Citation,
     /// Its link, unless it has no moment of this site before it.
     pub link: Option<MomentLink>,
-    /// The profile's variables, as names and values.
-    pub variables: Vec<(String, String)>,
     /// Why the play that reached it could not be autosaved.
     pub unsaved: Option<String>,
 }
@@ -124,13 +154,18 @@ pub struct Neighbour {
 #[derive(Serialize, Deserialize)]
 pub struct Frame {
     /// The last picture.
-    pub picture: Pixels,
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    pub picture: ImageData,
     /// The samples of all frames run: left and right, 16 bits, little-endian.
     pub sound: ByteBuf,
     /// Sample pairs a second.
     pub sample_rate: u32,
     /// Where the console is.
     pub span: Span,
+    /// The game's variables there.
+    pub variables: Rows,
+    /// What moves in the picture, in words, if that was asked for. Otherwise empty.
+    pub objects: String,
 }
 
 /// The part of a play that can be scrubbed through, in frames since power-on.
@@ -159,8 +194,8 @@ pub struct Saved {
     pub saved_at: f64,
     /// The player saved it by itself.
     pub automatic: bool,
-    /// Its picture, as PNG.
-    pub picture: ByteBuf,
+    /// The address of its picture.
+    pub picture: String,
 }
 
 /// A ROM that was accepted.

@@ -4,7 +4,7 @@ use moments_site::route::SearchLink;
 use moments_tree::MomentId;
 use serde::{Deserialize, Serialize};
 
-use super::GivenFile;
+use super::{GivenFile, Rows};
 
 /// What the page asks of the search worker. Each variant names its reply.
 #[derive(Serialize, Deserialize)]
@@ -22,8 +22,26 @@ pub enum Request {
     },
     /// The last search's score against time, in the corpus of this moment: [`Timeline`].
     Timeline(MomentId),
-    /// What searching these games offline needs: `Vec<Address>`.
-    Files(Vec<String>),
+    /// What a result's card shows beside its score: [`Details`].
+    Details(MomentId),
+    /// How many bytes keeping this game offline would download: `f64`.
+    Measure(String),
+    /// Makes the offline cache hold these games and no others: how many files it then has, a `u32`.
+    Keep {
+        /// Their names.
+        games: Vec<String>,
+        /// The workers' own files.
+        programs: Vec<String>,
+    },
+}
+
+/// More of one result.
+#[derive(Serialize, Deserialize)]
+pub struct Details {
+    /// The address of its picture, if that is at hand.
+    pub picture: Option<String>,
+    /// Its variables, the most telling first.
+    pub variables: Rows,
 }
 
 /// What a search found.
@@ -42,8 +60,8 @@ pub struct Results {
 pub struct Scene {
     /// The one that matches best.
     pub best: Hit,
-    /// A small picture of it, to show until the real one has loaded.
-    pub thumbnail: Pixels,
+    /// The address of a small picture of it, to show until the real one has loaded.
+    pub thumbnail: String,
     /// The moment that stands for it on the library's map.
     pub landmark: MomentId,
     /// The others, best first.
@@ -59,18 +77,6 @@ pub struct Hit {
     pub frame: u32,
     /// From 0 to 1.
     pub score: f32,
-}
-
-/// A picture, ready for a canvas.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Pixels {
-    /// In pixels.
-    pub width: u32,
-    /// In pixels.
-    pub height: u32,
-    /// Row by row.
-    #[serde(with = "serde_bytes")]
-    pub rgba: Vec<u8>,
 }
 
 /// Where the game is in a picture.

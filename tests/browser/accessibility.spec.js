@@ -1,22 +1,5 @@
-import AxeBuilder from "@axe-core/playwright";
-
+import { audit } from "./support/audit.js";
 import { button, expect, play, results, settled, test } from "./support/visit.js";
-
-async function audit(page) {
-  for (const summary of await page.locator("details:not([open], .card *) > summary").elementHandles())
-    await summary.click();
-  for (const colorScheme of ["light", "dark"]) {
-    await page.emulateMedia({ colorScheme });
-    const axe = new AxeBuilder({ page }).setLegacyMode();
-    // Only contrast depends on the colours.
-    const { violations } = await (colorScheme === "dark" ? axe.withRules("color-contrast") : axe).analyze();
-    expect(violations.map(({ id, nodes }) => [id, nodes.map(({ html }) => html)])).toEqual([]);
-  }
-  const window = page.viewportSize();
-  await page.setViewportSize({ width: 340, height: 700 });
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(340);
-  await page.setViewportSize(window);
-}
 
 test("axe finds no violation on any page, light or dark, and each fits a narrow phone", async ({ page, library }) => {
   const demo = library.deepest("demo");
@@ -47,7 +30,7 @@ test("axe finds no violation on any page, light or dark, and each fits a narrow 
 test("the keyboard alone leads from the results into the game, and out again", async ({ page, library }) => {
   const tabTo = async (selector) => {
     for (let presses = 0; !(await page.locator(`${selector}:focus`).count()); presses++) {
-      expect(presses).toBeLessThan(20);
+      expect(presses).toBeLessThan(24);
       await page.keyboard.press("Tab");
     }
   };

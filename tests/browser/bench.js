@@ -1,5 +1,5 @@
-// Measures the page on a published site: node tests/browser/bench.js SITE
-// The figures and their meanings are in docs/site.md.
+// Measures the page on a published site: node tests/browser/bench.js SITE [MOMENT]
+// With a moment's id, it measures only the opening of that moment. The figures' meanings are in docs/site.md.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -10,123 +10,189 @@ import { CHROMIUM, serve } from "./support/command.js";
 
 const ROUNDS = 5;
 const PLAY_SECONDS = 5;
+const OPENED = '[data-replay="exact"], [data-rom]';
 
-const site = process.argv[2];
-if (!site) throw new Error("usage: npm run bench -- SITE");
+const [site, moment] = process.argv.slice(2);
+if (!site) throw new Error("usage: npm run bench -- SITE [MOMENT]");
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const report = (name, value, unit) => console.log(`${name.padEnd(46)} ${Math.round(value)} ${unit}`);
+const report = (name, value, unit = "", digits = 0) => console.log(name.padEnd(50), value.toFixed(digits), unit);
 
-/** Runs in the page: clicks an element, and gives the milliseconds until another, new one appears. */
-function timeClick([target, index, awaited]) {
-  const old = document.querySelector(awaited);
-  const start = performance.now();
-  let hasGone = !old;
-  return new Promise((resolve) => {
-    const observer = new MutationObserver(() => {
-      const found = document.querySelector(awaited);
-      hasGone ||= found !== old;
-      if (!hasGone || !found) return;
-      observer.disconnect();
-      resolve(performance.now() - start);
-    });
-    observer.observe(document.body, { subtree: true, childList: true, attributes: true });
-    document.querySelectorAll(target)[index].click();
-  });
+function reportTimes(name, times) {
+  report(`${name}: median`, median(times), "ms");
+  report(`${name}: slowest of ${times.length}`, Math.max(...times), "ms");
 }
 
-/** Runs in the page: notes long tasks, and each time that the sound runs dry. */
-function watch() {
-  Object.assign(window, { longTasks: [], dropouts: -1 });
-  new PerformanceObserver((list) => window.longTasks.push(...list.getEntries().map((task) => task.duration))).observe({
-    type: "longtask",
-  });
+/** Runs in the page. Playwright's own locators would add to the tasks and the memory that are measured. */
+function instrument() {
+  const longTasks = [];
+  new PerformanceObserver((list) => longTasks.push(...list.getEntries())).observe({ type: "longtask" });
+
   const start = AudioBufferSourceNode.prototype.start;
-  let end = 0;
+  let [end, gaps] = [0, -1];
   AudioBufferSourceNode.prototype.start = function (when) {
-    if (Math.abs(when - end) > 1e-6) window.dropouts++;
+    if (Math.abs(when - end) > 1e-6) gaps++;
     end = when + this.buffer.duration;
     start.call(this, when);
+  };
+
+  const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+  const frame = () => Number(document.querySelector("[data-frame]").dataset.frame);
+  /** Gives the time at which the page has a match for `selector`. */
+  const appears = (selector) =>
+    new Promise((resolve) => {
+      const look = () => document.querySelector(selector) && (observer.disconnect(), resolve(performance.now()));
+      const observer = new MutationObserver(look);
+      observer.observe(document, { subtree: true, childList: true, attributes: true });
+      look();
+    });
+
+  window.bench = {
+    appears,
+    /** Clicks an element, and gives the milliseconds until each of `awaited` appears. */
+    async click(target, index, ...awaited) {
+      await appears(target);
+      await sleep(0.05);
+      const start = performance.now();
+      document.querySelectorAll(target)[index].click();
+      return (await Promise.all(awaited.map(appears))).map((time) => time - start);
+    },
+    async follow(fragment, awaited) {
+      const start = performance.now();
+      location.hash = fragment;
+      return (await appears(awaited)) - start;
+    },
+    async play(seconds) {
+      await sleep(1);
+      const [from, start, before] = [frame(), performance.now(), gaps];
+      await sleep(seconds);
+      return { rate: ((frame() - from) * 1000) / (performance.now() - start), gaps: gaps - before };
+    },
+    count: (selector) => document.querySelectorAll(selector).length,
+    read: (selector) => document.querySelector(selector).textContent,
+    longTasks: () => longTasks.map(({ duration }) => duration),
   };
 }
 
 /** The private memory of the largest renderer, which holds the page and its workers. Linux only. */
-async function tabMegabytes(browser) {
-  const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
+async function tabMegabytes(session) {
+  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
   const anonymous = ({ id }) => Number(readFileSync(`/proc/${id}/status`, "utf8").match(/RssAnon:\s+(\d+)/)[1]) / 1000;
   return Math.max(...processInfo.filter(({ type }) => type === "renderer").map(anonymous));
 }
 
-const server = await serve(site);
-const browser = await chromium.launch(CHROMIUM);
-try {
-  const context = await browser.newContext();
-  const page = await context.newPage();
-  await page.addInitScript(watch);
-  const fetched = new Set();
-  context.on("request", (request) => fetched.add(request.url().split("#")[0]));
+async function measureDownloads(page, url, call) {
+  const requests = [];
+  page.context().on("request", (request) => request.url().startsWith(url) && requests.push(request));
   /** What a host that compresses would have sent of these files. */
-  const kilobytes = (urls) => {
-    const names = urls
-      .filter((url) => url.startsWith(server.url))
-      .map((url) => url.slice(server.url.length) || "index.html");
-    return names.reduce((sum, name) => sum + gzipSync(readFileSync(join(site, name))).length / 1000, 0);
+  const kilobytes = (requests) => {
+    const names = new Set(requests.map((request) => request.url().slice(url.length).split("#")[0] || "index.html"));
+    return [...names].reduce((sum, name) => sum + gzipSync(readFileSync(join(site, name))).length / 1000, 0);
   };
+  await page.goto(url);
+  await call("appears", ".example");
+  const isPage = (request) => !/-worker|data\/[0-9a-f]{32}|logo-\d/.test(request.url());
+  report("Download until interactive, gzipped", kilobytes(requests.filter(isPage)), "KB");
 
-  await page.goto(server.url);
-  await page.locator(".example").first().waitFor();
-  const isPage = (url) => !/-worker|data\/[0-9a-f]{32}|logo-\d/.test(url);
-  report("Download until interactive, gzipped", kilobytes([...fetched].filter(isPage)), "KB");
+  await call("click", ".example", 0);
+  const shown = await page.evaluate(
+    async () => performance.timeOrigin + (await window.bench.appears("[data-moment-id]")),
+  );
+  await call("appears", ".rest");
+  await page.waitForTimeout(1000);
+  const isEarlier = (request) => request.timing().startTime < shown;
+  report("Download until the first result, gzipped", kilobytes(requests.filter(isEarlier)), "KB");
+  report("The same with all that the results then load", kilobytes(requests), "KB");
+}
 
-  await page.evaluate(timeClick, [".example", 0, "[data-moment-id]"]);
-  report("Download until the first result, gzipped", kilobytes([...fetched]), "KB");
-
+async function measureSearches(call) {
   const [firsts, searches, replays] = [[], [], []];
-  await page.goBack();
-  const examples = await page.locator(".example").count();
+  await call("click", ".brand", 0, ".example");
+  const examples = await call("count", ".example");
   for (let round = 0; round <= ROUNDS; round++) {
     for (let index = 0; index < examples; index++) {
-      await page.locator(".example").first().waitFor();
-      const first = await page.evaluate(timeClick, [".example", index, ".card"]);
-      await page.locator(".plot").waitFor();
-      await page.getByRole("link", { name: "first page" }).click();
-      await page.locator(".example").first().waitFor();
-      const search = await page.evaluate(timeClick, [".example", index, "[data-moment-id]"]);
-      await page.locator(".plot").waitFor();
-      const replay = await page.evaluate(timeClick, ["[data-moment-id]", 0, '[data-replay="exact"], [data-rom]']);
+      const [first, search] = await call(
+        "click",
+        ".example",
+        index,
+        ".scenes a",
+        "[data-moment-id]",
+        ".answers section",
+      );
+      const [replay] = await call("click", "[data-moment-id]", 0, OPENED);
       // The first round fetches the files.
-      if (round > 0) firsts.push(first);
-      if (round > 0) searches.push(search);
-      if (round > 0 && (await page.locator('[data-replay="exact"]').count())) replays.push(replay);
-      await page.getByRole("link", { name: "first page" }).click();
+      if (round > 0) {
+        firsts.push(first);
+        searches.push(search);
+        if (!(await call("count", "[data-rom]"))) replays.push(replay);
+      }
+      await call("click", ".brand", 0, ".example");
     }
   }
-  report("Warm search, to first results: median", median(firsts), "ms");
-  report("Warm search, to first results: slowest", Math.max(...firsts), "ms");
-  report("Warm search, to refined results: median", median(searches), "ms");
-  report("Warm search, to refined results: slowest", Math.max(...searches), "ms");
+  reportTimes("Warm search, to first results", firsts);
+  reportTimes("Warm search, to refined results", searches);
+  if (replays.length) reportTimes("Opening a moment, click to exact", replays);
+}
 
-  if (replays.length) {
-    report("Opening a moment, click to exact: median", median(replays), "ms");
-    report("Opening a moment, click to exact: slowest", Math.max(...replays), "ms");
-    await page.goBack();
-    await page.getByRole("button", { name: "Play from here" }).click();
-    const frames = await page.evaluate(async (seconds) => {
-      const frame = () => Number(document.querySelector("[data-frame]").dataset.frame);
-      const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
-      await sleep(1);
-      const [from, start] = [frame(), performance.now()];
-      await sleep(seconds);
-      return ((frame() - from) * 1000) / (performance.now() - start);
-    }, PLAY_SECONDS);
-    report("Play with sound", frames, "frames a second");
-    report("Gaps in the sound", await page.evaluate("dropouts"), "");
+async function measurePlay(page, call) {
+  await call("click", ".example", 0, "[data-moment-id]");
+  await call("click", "[data-moment-id]", 0, OPENED);
+  if (await call("count", "[data-rom]")) return;
+  for (const name of ["Play with sound", "The same with the lab and objects"]) {
+    await page.keyboard.down("ArrowRight");
+    const { rate, gaps } = await call("play", PLAY_SECONDS);
+    report(name, rate, `frames a second, ${gaps} gaps in the sound`, 1);
+    await page.keyboard.up("ArrowRight");
+    await page.keyboard.press("Escape");
+    if (await call("count", ".lab")) break;
+    await call("click", ".tabs button", 1, ".memory");
+    await call("click", '[title="Show moving objects"]', 0, ".objects:not(:empty)");
   }
-  const longTasks = await page.evaluate("longTasks");
-  report("Tasks over 50 ms on the page's thread", longTasks.length, "");
-  if (longTasks.length) report("The longest of them", Math.max(...longTasks), "ms");
-  if (process.platform === "linux") report("Memory of the tab", await tabMegabytes(browser), "MB");
+  report("Finding moving objects", Number((await call("read", ".objects")).match(/([\d.]+) ms/)[1]), "ms a frame", 2);
+}
+
+async function visitOtherPages(call) {
+  await call("follow", "browse", ".plot.map");
+  await call("click", ".links a", 0, ".plot.tree");
+  await call("click", ".zoom button", 0);
+  await call("follow", "storage", ".rows button");
+}
+
+async function measureOpening(page, url, call) {
+  await page.goto(`${url}#storage`);
+  const times = [];
+  for (let round = 0; round <= ROUNDS; round++) {
+    await call("follow", "storage", ".rows");
+    times.push(await call("follow", `moment=${moment}`, '[data-replay="exact"]'));
+  }
+  report("Opening it first, with its downloads", times[0], "ms");
+  reportTimes("Opening it again", times.slice(1));
+}
+
+const server = await serve(site);
+const browser = await chromium.launch(CHROMIUM);
+const session = await browser.newBrowserCDPSession();
+const memory = [];
+// A process that ends between the two looks at it costs one sample.
+const sample = () => tabMegabytes(session).then(memory.push.bind(memory), () => {});
+const sampler = process.platform === "linux" && setInterval(sample, 500);
+try {
+  const page = await (await browser.newContext()).newPage();
+  await page.addInitScript(instrument);
+  const call = (name, ...args) => page.evaluate(([name, args]) => window.bench[name](...args), [name, args]);
+  if (moment) {
+    await measureOpening(page, server.url, call);
+  } else {
+    await measureDownloads(page, server.url, call);
+    await measureSearches(call);
+    await measurePlay(page, call);
+    await visitOtherPages(call);
+  }
+  const longTasks = await call("longTasks");
+  report("Tasks over 50 ms on the page's thread", longTasks.length, longTasks.length ? `(${longTasks} ms)` : "");
+  if (memory.length) report("Memory of the tab, at its highest", Math.max(...memory), "MB");
 } finally {
+  clearInterval(sampler);
   await browser.close();
   await server.stop();
 }

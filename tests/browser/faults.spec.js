@@ -1,3 +1,6 @@
+import { readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+
 import { EFP } from "./support/command.js";
 import { button, expect, open, play, results, settled, test } from "./support/visit.js";
 
@@ -32,6 +35,26 @@ for (const [fault, [response, message]] of Object.entries(FAULTS)) {
     }
   });
 }
+
+test("pictures that could not be loaded are said to be missing, and can be loaded again", async ({
+  page,
+  context,
+  library,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 404/);
+  const isPictures = (url) =>
+    DATA.test(url.pathname) &&
+    readFileSync(join(process.env.TEST_SITE, "data", basename(url.pathname))).toString("latin1", 0, 4) === "MPIC";
+  await context.route(isPictures, (route) => route.fulfill({ status: 404 }));
+  await open(page, library.deepest("demo").id);
+  await expect(page.getByText(/^Some pictures are missing\. data\/.* is missing from the site/)).toBeVisible();
+  await expect(page.locator(".neighbours img")).toHaveCount(0);
+  await context.unroute(isPictures);
+  await button(page, "Load them again").click();
+  await expect(page.locator(".neighbours img")).toHaveCount(await page.locator(".neighbours li").count());
+  await expect(button(page, "Load them again")).toHaveCount(0);
+});
 
 test("a damaged catalog or a missing module gives a message and a retry", async ({ page, context, expectedErrors }) => {
   expectedErrors.push(/WebAssembly|CompileError/);

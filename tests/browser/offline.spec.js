@@ -54,6 +54,24 @@ test("evicted files are noticed, and fetched again", async ({ page, site }) => {
   expect(await cacheNames(page)).toContain("moments /sub/path/ kept 1");
 });
 
+test("a browser that clears all of the site's storage is noticed, once", async ({ page, context, library }) => {
+  await page.goto(`#moment=${library.deepest("efp").id}`);
+  await expect(player(page)).toHaveAttribute("data-replay", "needs-rom");
+  expect(await context.cookies()).toEqual([]);
+  await page.locator("input[data-rom]").setInputFiles(EFP);
+  await expect.poll(async () => (await context.cookies()).length).toBe(1);
+  await page.goto("about:blank");
+  const session = await context.newCDPSession(page);
+  await session.send("Storage.clearDataForOrigin", {
+    origin: new URL(process.env.TEST_URL).origin,
+    storageTypes: "indexeddb,cache_storage,service_workers,local_storage",
+  });
+
+  await page.goto("#storage");
+  await expect(page.getByRole("alert")).toContainText("The browser has cleared this site's storage");
+  expect(await context.cookies()).toEqual([]);
+});
+
 test("a republished site replaces the old one whole, online and offline", async ({ page, site, library }) => {
   await keepDemo(page, site.url);
   const build = await page.locator('meta[name="build"]').getAttribute("content");

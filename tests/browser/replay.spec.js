@@ -1,25 +1,14 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { crc32 } from "node:zlib";
 
 import { DEMO, EFP, moments, required, serve } from "./support/command.js";
-import { button, download, expect, frame, open, play, player, settled, test } from "./support/visit.js";
+import { button, download, expect, frame, open, play, player, settled, test, variable } from "./support/visit.js";
+import { unzip, zip } from "./support/zip.js";
 
 const ROM = join(DEMO, "demo.sfc");
 const screen = (page) => page.locator(".screen canvas");
 const shown = (page) => screen(page).evaluate((canvas) => canvas.toDataURL());
-const position = (page) => page.locator(".facts div", { has: page.getByText("x", { exact: true }) }).textContent();
-
-/** A zip of one file, not compressed. */
-function zip(name, file) {
-  const number = (value, bytes) => Buffer.from(Array.from({ length: bytes }, (_, i) => (value >>> (8 * i)) & 255));
-  const [size, zeros] = [number(file.length, 4), Buffer.alloc];
-  const entry = [number(20, 2), zeros(8), number(crc32(file), 4), size, size, number(name.length, 2), zeros(2)];
-  const local = Buffer.concat([Buffer.from("PK\x03\x04"), ...entry, Buffer.from(name), file]);
-  const central = Buffer.concat([Buffer.from("PK\x01\x02"), number(20, 2), ...entry, zeros(14), Buffer.from(name)]);
-  const end = [zeros(4), number(1, 2), number(1, 2), number(central.length, 4), number(local.length, 4), zeros(2)];
-  return Buffer.concat([local, central, Buffer.from("PK\x05\x06"), ...end]);
-}
+const position = (page) => variable(page, "x").textContent();
 
 test("scrubbing, stepping and watching all come back to the same state and picture", async ({ page, library }) => {
   const moment = library.deepest("demo");
@@ -60,6 +49,63 @@ test("recorded play downloads as a movie that the command line replays to the sa
   const other = test.info().outputPath("library");
   moments(other, "add", ROM, "--movie", movie, "--frames", "60");
   expect(moments(other, "list").moments.map(({ strategy }) => strategy)).toContain("movie");
+});
+
+test("the second pad and the reset button are played, and recorded", async ({ page, library }) => {
+  await page.addInitScript(() => {
+    const pressed = (index) => Array.from({ length: 16 }, (_, of) => ({ pressed: of === index }));
+    navigator.getGamepads = () =>
+      window.plugged ? [null, ...[0, 4].map((of) => ({ axes: [], buttons: pressed(of) }))] : [];
+  });
+  const { id } = library.playable()[0];
+  await open(page, id);
+  const before = await position(page);
+  await page.getByText("Keys, second pad and reset").click();
+  await button(page, "Play the second pad").click();
+  await play(page, "ArrowRight", 20);
+  expect(await position(page)).toBe(before);
+  await page.evaluate("plugged = true");
+  await button(page, "Reset the console").click();
+  await expect(variable(page, "mode")).not.toHaveText(/^1\b/);
+  await page.keyboard.press("Escape");
+  const state = await settled(page);
+
+  const movie = await download(page, "Movie (.bk2)");
+  expect(library.run("run", ROM, "--movie", movie, "--frames", String(await frame(page))).state_hash).toBe(state);
+  const log = unzip(readFileSync(movie), "Input Log.txt");
+  // The reset, then each pad: the keyboard's Right on the second, and a button of each gamepad on its own.
+  expect(log).toMatch(/^\|\.\.\|\.{12}\|\.\.\.R\.{8}\|/m);
+  expect(log.match(/^\|r\.\|\.*B\.*\|\.*l\.*\|/gm)).toHaveLength(1);
+});
+
+test("a long replay shows its progress, and is not run a second time", async ({ page, library }) => {
+  await open(page, library.deepest("demo").id);
+  // A moment file has no keyframes on a site that lacks its game.
+  const file = await download(page, "Moment file");
+  const folder = test.info().outputPath("site");
+  library.run("publish", folder, "--only", "efp", "--app", required("MOMENTS_APP"));
+  const other = await serve(folder);
+  try {
+    await page.addInitScript(() => {
+      const look = () =>
+        (window.longest = Math.max(
+          window.longest ?? 0,
+          document.body?.textContent.match(/Replaying frame \d+ of (\d+)/)?.[1] ?? 0,
+        ));
+      new MutationObserver(look).observe(document, { subtree: true, childList: true, characterData: true });
+    });
+    await page.goto(other.url);
+    await page.locator("input[data-query]").setInputFiles(file);
+    await page.locator("input[data-rom]").setInputFiles(ROM);
+    const state = await settled(page);
+    expect(await page.evaluate("longest")).toBe(await frame(page));
+    await page.reload();
+    expect(await settled(page)).toBe(state);
+    expect(await page.evaluate("longest")).toBeLessThanOrEqual(60);
+    await page.close();
+  } finally {
+    await other.stop();
+  }
 });
 
 test("states are saved and loaded, and play is saved by itself", async ({ page, library }) => {
@@ -150,10 +196,7 @@ test("a second of a PAL game is 50 frames", async ({ page }) => {
 
 test.describe("the hero is moved by", () => {
   /** The first moment at which the visitor is in control. */
-  const start = (library) =>
-    library
-      .run("list", "--game", "demo")
-      .moments.find(({ strategy, variables }) => strategy === "explore" && variables.mode === 1).id;
+  const start = (library) => library.playable()[0].id;
 
   async function expectToMove(page, hold) {
     const [from, before] = [await frame(page), await position(page)];
@@ -166,7 +209,7 @@ test.describe("the hero is moved by", () => {
 
   test("a key of the visitor's choice, which is remembered", async ({ page, library }) => {
     await open(page, start(library));
-    await page.getByText("Change the keys").click();
+    await page.getByText("Keys, second pad and reset").click();
     await button(page, "Right →").click();
     await page.keyboard.press("KeyL");
     await page.reload();

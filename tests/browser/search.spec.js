@@ -165,6 +165,30 @@ test("the graph of score against time opens the moment at the time that is click
   expect(Number(await page.locator("[data-frame]").getAttribute("data-frame"))).toBeGreaterThan(last.frame * 0.9);
 });
 
+test.describe(() => {
+  test.use({ hasTouch: true, isMobile: true, viewport: { width: 390, height: 844 } });
+
+  test("two fingers zoom a map, and open nothing", async ({ page }) => {
+    await page.goto("#browse");
+    const map = page.getByRole("application", { name: /^Map of the library/ });
+    await map.scrollIntoViewIfNeeded();
+    const { x, y, width, height } = await map.boundingBox();
+    const screen = await page.context().newCDPSession(page);
+    const pinch = async (...spreads) => {
+      for (const [step, spread] of spreads.entries()) {
+        const touchPoints = [-1, 1].map((side, id) => ({ id, x: x + width / 2 + side * spread, y: y + height / 2 }));
+        await screen.send("Input.dispatchTouchEvent", { type: step ? "touchMove" : "touchStart", touchPoints });
+      }
+      await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    };
+    await pinch(30, 60, 90);
+    await expect(page.locator(".plot.zoomed")).toBeVisible();
+    await pinch(120, 70, 20);
+    await expect(page.locator(".plot.zoomed")).toHaveCount(0);
+    expect(await page.evaluate(() => [location.hash, visualViewport.scale])).toEqual(["#browse", 1]);
+  });
+});
+
 test("a library is browsed by gallery, map and tree, without the search worker", async ({ page, library }) => {
   const { corpus } = library.deepest("demo");
   const requested = [];

@@ -4,12 +4,13 @@
 //! moment=ID&state=HEX[&play=DATA]     a moment, or the state that more play reaches from it
 //! embed=ID&state=HEX[&play=DATA]      the same, as a player for an iframe
 //! search[&pictures=N][&area=I:X,Y,W,H]…[&like=ID]…[&more=ID]…[&less=ID]…
-//!       [&analogy=ID,ID,ID,PERCENT][&in=GAME[/CORPUS]]…
+//!       [&analogy=ID,ID,ID,PERCENT][&in=GAME[/CORPUS]]…[&where=FILTER]
 //! browse[=GAME/CORPUS]    saved=KEY    storage
 //! ```
 //!
 //! The first name selects the form, so a later format takes a new one. `DATA` is a stored file,
-//! with its own version, in base64url. Unknown names after the first are ignored.
+//! with its own version, in base64url. Unknown names after the first are ignored. The whole is
+//! percent-decoded before it is split, so `&` and `%` in a `FILTER` are escaped twice.
 
 use std::{collections::BTreeMap, fmt, str::FromStr};
 
@@ -17,13 +18,16 @@ use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use moments_console::{Inputs, StateHash};
 use moments_stored::{Kind, Stored};
 use moments_tree::MomentId;
-use percent_encoding::percent_decode_str;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
 use crate::moment_file::check_length;
 
 /// How many hex digits of a state hash a link carries.
 const STATE_DIGITS: usize = 12;
+
+/// What a filter escapes: all that a browser would, or that could end a link in running text.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'=').remove(b'-');
 
 /// What a page shows.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,6 +76,8 @@ pub struct SearchLink {
     pub analogy: Option<([MomentId; 3], u32)>,
     /// The games and `GAME/CORPUS`es to search. Empty means all.
     pub scope: Vec<String>,
+    /// What the variables of a result must satisfy, as it was typed. Empty accepts all.
+    pub filter: String,
 }
 
 /// Why a link cannot be followed.
@@ -169,6 +175,15 @@ impl fmt::Display for MomentLink {
 impl SearchLink {
     /// Nothing to search with is left.
     pub fn is_empty(&self) -> bool {
+        self.has_no_example() && self.filter.is_empty()
+    }
+
+    /// It asks for moments that pass a filter, with nothing to rank them by.
+    pub fn is_only_filter(&self) -> bool {
+        self.has_no_example() && !self.filter.is_empty()
+    }
+
+    fn has_no_example(&self) -> bool {
         self.pictures.is_none()
             && self.analogy.is_none()
             && self.like.is_empty()
@@ -182,6 +197,7 @@ impl SearchLink {
             "more" => self.more.push(value.parse().ok()?),
             "less" => self.less.push(value.parse().ok()?),
             "in" => self.scope.push(value.into()),
+            "where" => self.filter = percent_decode_str(value).decode_utf8_lossy().trim().into(),
             "area" => {
                 let (picture, area) = value.split_once(':')?;
                 self.areas.insert(picture.parse().ok()?, list(area)?);
@@ -219,9 +235,14 @@ impl fmt::Display for SearchLink {
         if let Some(([a, b, c], alpha)) = &self.analogy {
             write!(f, "&analogy={a},{b},{c},{alpha}")?;
         }
-        self.scope
-            .iter()
-            .try_for_each(|name| write!(f, "&in={name}"))
+        for name in &self.scope {
+            write!(f, "&in={name}")?;
+        }
+        if !self.filter.is_empty() {
+            let filter = self.filter.replace('%', "%25").replace('&', "%26");
+            write!(f, "&where={}", utf8_percent_encode(&filter, ESCAPED))?;
+        }
+        Ok(())
     }
 }
 
@@ -299,6 +320,7 @@ mod tests {
             "#embed=game/explore-0a1b/7&state=00ff&play=AA",
             "#search&pictures=3&area=1:2,3,4,5&like=a/b/1&more=a/b/2&more=a/b/3&less=a/b/4\
              &analogy=a/b/5,a/b/6,a/b/7,150&in=a&in=c/d",
+            "#search&where=room%20==%203",
             "#browse",
             "#browse=a/b",
             "#saved=12-auto",
@@ -306,6 +328,16 @@ mod tests {
         ] {
             assert_eq!(text.parse::<Route>().unwrap().to_string(), text);
         }
+    }
+
+    #[test]
+    fn a_filter_keeps_all_its_punctuation() {
+        let route = Route::Search(SearchLink {
+            filter: "`hp %26` < 2 && room == \"Salt & #Pépper\"".into(),
+            scope: vec!["game".into()],
+            ..SearchLink::default()
+        });
+        assert_eq!(format!("{route}&via=mail").parse(), Ok(route));
     }
 
     #[test]

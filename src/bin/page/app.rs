@@ -2,7 +2,7 @@
 
 use gloo::timers::callback::Timeout;
 use leptos::{ev, prelude::*};
-use moments_app::{failure::Result, site::Site};
+use moments_app::failure::Result;
 use moments_site::{
     Catalog,
     route::{LinkError, Route},
@@ -25,7 +25,6 @@ pub struct Notice {
 
 /// The parts of the app that are not signals.
 pub struct Services {
-    pub site: Site,
     pub catalog_file: &'static [u8],
     pub searcher: Remote,
     pub replayer: Remote,
@@ -38,13 +37,14 @@ pub struct App {
     started_offline: bool,
     pub route: RwSignal<std::result::Result<Route, LinkError>>,
     pub notice: RwSignal<Option<Notice>>,
+    /// Why a picture on this page could not be loaded. Clearing it makes all such try again.
+    pub picture_trouble: RwSignal<Option<String>>,
     services: StoredValue<&'static Services, LocalStorage>,
 }
 
 impl App {
     pub fn new(catalog: &'static Catalog, catalog_file: &'static [u8], offline: bool) -> Self {
         let services = Services {
-            site: Site::new(catalog),
             catalog_file,
             searcher: Remote::new("search", catalog_file),
             replayer: Remote::new("replay", catalog_file),
@@ -54,9 +54,11 @@ impl App {
             started_offline: offline,
             route: RwSignal::new(fragment().parse()),
             notice: RwSignal::new(None),
+            picture_trouble: RwSignal::new(None),
             services: StoredValue::new_local(Box::leak(Box::new(services))),
         };
         window_event_listener(ev::popstate, move |_| app.follow_address());
+        window_event_listener(ev::online, move |_| app.picture_trouble.set(None));
         window_event_listener(ev::click, move |click| app.follow_link(&click));
         app
     }
@@ -117,12 +119,13 @@ impl App {
             address,
             address.trim_start_matches('#') != fragment().trim_start_matches('#'),
         );
-        self.follow_address();
         window().scroll_to_with_x_and_y(0.0, 0.0);
+        self.follow_address();
     }
 
     fn follow_address(self) {
         self.notice.set(None);
+        self.picture_trouble.set(None);
         self.route.set(fragment().parse());
     }
 

@@ -7,15 +7,18 @@ use futures::{
     channel::oneshot,
     future::{AbortHandle, abortable},
 };
-use gloo::{file::ObjectUrl, render::request_animation_frame, timers::callback::Timeout};
-use js_sys::{Array, Reflect, Uint8Array};
+use gloo::{
+    file::ObjectUrl,
+    render::request_animation_frame,
+    timers::{callback::Timeout, future::TimeoutFuture},
+};
+use js_sys::{Array, Reflect};
 use leptos::prelude::{document, window};
 use moments_app::{
     database::storage_name,
     failure::{Doing, Result, fail},
-    messages::search::Pixels,
 };
-use wasm_bindgen::{Clamped, JsCast, JsValue};
+use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{
     CanvasRenderingContext2d, Element, File, FilePropertyBag, FocusOptions, HtmlCanvasElement,
@@ -40,6 +43,14 @@ impl Latest {
             handle.abort();
         }
     }
+}
+
+/// Runs `work` in a task of its own, so that the browser can draw and listen in between.
+pub fn soon(work: Box<dyn FnOnce()>) {
+    spawn_local(async {
+        TimeoutFuture::new(0).await;
+        work();
+    });
 }
 
 /// Waits for the display's next refresh, and gives its time in milliseconds.
@@ -78,6 +89,13 @@ pub fn focus(selector: &str) {
     }
 }
 
+/// Moves the keyboard's focus, and scrolls to it.
+pub fn reveal(selector: &str) {
+    if let Ok(Some(element)) = document().query_selector(selector) {
+        let _ = element.unchecked_into::<HtmlElement>().focus();
+    }
+}
+
 /// Where a pointer is over the element that listens, from 0 to 1 across and down.
 pub fn pointer_at(event: &web_sys::MouseEvent, element: &Element) -> [f64; 2] {
     let bounds = element.get_bounding_client_rect();
@@ -87,10 +105,11 @@ pub fn pointer_at(event: &web_sys::MouseEvent, element: &Element) -> [f64; 2] {
     ]
 }
 
-pub fn file(bytes: &[u8], name: &str, media_type: &str) -> Result<File> {
+/// A file of one part: a blob or an array of bytes.
+pub fn file(part: &JsValue, name: &str, media_type: &str) -> Result<File> {
     let options = FilePropertyBag::new();
     options.set_type(media_type);
-    let parts = Array::of1(&Uint8Array::from(bytes));
+    let parts = Array::of1(part);
     File::new_with_u8_array_sequence_and_options(&parts, name, &options).or_say(name)
 }
 
@@ -125,14 +144,13 @@ pub fn context(canvas: &HtmlCanvasElement) -> Option<CanvasRenderingContext2d> {
 }
 
 /// Makes a canvas show exactly these pixels.
-pub fn paint(canvas: &HtmlCanvasElement, picture: &Pixels) {
-    if (canvas.width(), canvas.height()) != (picture.width, picture.height) {
-        canvas.set_width(picture.width);
-        canvas.set_height(picture.height);
+pub fn paint(canvas: &HtmlCanvasElement, picture: &ImageData) {
+    if (canvas.width(), canvas.height()) != (picture.width(), picture.height()) {
+        canvas.set_width(picture.width());
+        canvas.set_height(picture.height());
     }
-    let data = ImageData::new_with_u8_clamped_array(Clamped(&picture.rgba), picture.width);
-    if let (Some(context), Ok(data)) = (context(canvas), data) {
-        let _ = context.put_image_data(&data, 0.0, 0.0);
+    if let Some(context) = context(canvas) {
+        let _ = context.put_image_data(picture, 0.0, 0.0);
     }
 }
 

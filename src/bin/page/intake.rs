@@ -5,6 +5,7 @@ use moments_app::{
     failure::{Doing, Result},
     messages::{GivenFile, replay::Request},
 };
+use moments_console::Rom;
 use moments_site::{moment_file::MomentFile, route::Route};
 use moments_stored::Stored;
 use wasm_bindgen_futures::JsFuture;
@@ -16,8 +17,6 @@ use crate::{
     player::{Player, Stage},
     search::Search,
 };
-
-const ROM_EXTENSIONS: [&str; 6] = [".sfc", ".smc", ".swc", ".fig", ".nes", ".zip"];
 
 /// Takes files dropped or pasted anywhere on the page.
 pub fn listen(app: App, search: Search, player: Player) {
@@ -96,9 +95,9 @@ pub fn accept(app: App, search: Search, player: Player, files: Vec<File>) {
                     .await?;
                 app.go(&Route::Saved(key));
             } else if wanted
-                || ROM_EXTENSIONS
-                    .iter()
-                    .any(|extension| name.ends_with(extension))
+                || name
+                    .rsplit_once('.')
+                    .is_some_and(|(_, extension)| Rom::EXTENSIONS.contains(&extension))
             {
                 player.add_rom(file);
             } else {

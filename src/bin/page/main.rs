@@ -3,7 +3,10 @@
 mod app;
 mod browser;
 mod clip;
+mod clock;
+mod eviction;
 mod intake;
+mod lab;
 mod offline;
 mod pad;
 mod player;
@@ -20,7 +23,7 @@ use moments_app::{
 };
 use web_sys::RequestCache;
 
-use crate::{app::App, offline::Offline, player::Player, search::Search, views::Shell};
+use crate::{app::App, lab::Lab, offline::Offline, player::Player, search::Search, views::Shell};
 
 fn main() {
     std::panic::set_hook(Box::new(|panic| {
@@ -48,6 +51,8 @@ async fn start() -> Result<()> {
         let kept = Offline::new(app);
         let (search, player) = (Search::new(app, kept), Player::new(app));
         intake::listen(app, search, player);
+        eviction::watch(app, kept, player);
+        provide_context(Lab::new(app, player));
         provide_context(app);
         provide_context(kept);
         provide_context(search);

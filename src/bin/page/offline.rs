@@ -1,31 +1,25 @@
-//! Keeping games for use without a network. The service worker answers from what is stored here.
+//! Keeping games for use without a network. The search worker fills the cache for that.
 
-use std::{
-    cell::Cell,
-    collections::{BTreeMap, BTreeSet},
-};
-
-use futures::{StreamExt, TryStreamExt, stream};
-use js_sys::Array;
+use js_sys::{Array, Promise};
 use leptos::prelude::*;
 use moments_app::{
     database::storage_name,
     failure::{Doing, Result},
-    files,
-    messages::{Answer, Progress, search},
+    files::KEPT_CACHE,
+    messages::{Answer, Progress, search::Request},
 };
 use moments_stored::Address;
+use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{Cache, Request, Response};
+use web_sys::Cache;
 
 use crate::{
     app::App,
     browser::{self, Setting},
 };
 
-const CACHE: &str = "kept 1";
-/// The edition that was kept, as its catalog's hash; how many data files that took; the games.
+/// The edition that was kept, as its catalog's hash; how many files that took; the games.
 const RECORD: Setting = Setting("kept games 1");
 const CANNOT_KEEP: &str = "The game could not be kept";
 
@@ -53,10 +47,10 @@ impl Offline {
         let kept = record
             .iter()
             .skip(2)
-            .filter(|name| app.catalog.games.iter().any(|g| g.name == **name));
+            .filter_map(|name| Some(app.catalog.game(name)?.name.clone()));
         let offline = Self {
             app,
-            kept: RwSignal::new(kept.cloned().collect()),
+            kept: RwSignal::new(kept.collect()),
             state: RwSignal::new(Keeping::Settled),
             offer: RwSignal::new(None),
         };
@@ -80,14 +74,9 @@ impl Offline {
     pub fn measure(self, game: String) {
         let before = std::mem::replace(&mut *self.state.write(), Keeping::Working(None));
         self.app.attempt(async move {
-            let wanted = self.list(std::slice::from_ref(&game)).await;
+            let bytes = self.ask(Request::Measure(game.clone())).await;
             self.state.set(before);
-            let held = held().await?;
-            let missing = wanted?.into_iter().filter(|(url, _)| !held.contains(url));
-            self.offer.set(Some((
-                game,
-                missing.map(|(_, file)| f64::from(file.bytes)).sum(),
-            )));
+            self.offer.set(Some((game, bytes?)));
             Ok(())
         });
     }
@@ -115,8 +104,8 @@ impl Offline {
         let [edition, count, _, ..] = record else {
             return Ok(());
         };
-        let held = held().await?.len();
-        let trouble = if count.parse().is_ok_and(|count: usize| held < count) {
+        let held = held().await?;
+        let trouble = if count.parse().is_ok_and(|count: u32| held < count) {
             "The browser has removed files of the games that you keep offline."
         } else if *edition != self.edition() {
             "The site has changed since you kept games offline, so your copies are out of date."
@@ -133,7 +122,7 @@ impl Offline {
     async fn store(self, games: &[String]) -> Result<()> {
         if games.is_empty() {
             let caches = window().caches().or_say(CANNOT_KEEP)?;
-            wait(caches.delete(&storage_name(CACHE))).await?;
+            wait(caches.delete(&storage_name(KEPT_CACHE))).await?;
             return RECORD.set(&[]);
         }
         let navigator = window().navigator();
@@ -142,107 +131,40 @@ impl Offline {
         let workers = navigator.service_worker();
         wait(workers.register("service-worker.js")).await?;
 
-        let wanted = self.list(games).await?;
-        let cache = open().await?;
-        let held = held().await?;
-        let missing = wanted.iter().filter(|(url, _)| !held.contains(*url));
-        self.download(&cache, missing.map(|(_, address)| *address).collect())
-            .await?;
         let services = self.app.services();
-        for url in [services.searcher.files(), services.replayer.files()].concat() {
-            wait(cache.add_with_str(&url)).await?;
-        }
-        // The catalog goes in last, so that the kept one never names a file that is not kept.
-        put(&cache, files::CATALOG, services.catalog_file.to_vec()).await?;
-        RECORD.set(&[&[self.edition(), wanted.len().to_string()], games].concat())?;
-        for url in held.iter().filter(|url| !wanted.contains_key(*url)) {
-            wait(cache.delete_with_str(url)).await?;
-        }
+        let request = Request::Keep {
+            games: games.to_vec(),
+            programs: [services.searcher.files(), services.replayer.files()].concat(),
+        };
+        let count: u32 = self.ask(request).await?;
+        RECORD.set(&[&[self.edition(), count.to_string()], games].concat())?;
         wait(workers.ready().or_say(CANNOT_KEEP)?).await.map(drop)
     }
 
-    /// Every data file that these games need, by address.
-    async fn list(self, games: &[String]) -> Result<BTreeMap<String, Address>> {
-        let (catalog, services) = (self.app.catalog, self.app.services());
+    async fn ask<T: DeserializeOwned>(self, request: Request) -> Result<T> {
         let news = |answer| {
             if let Answer::Progress(progress) = answer {
                 self.state.set(Keeping::Working(Some(progress)));
             }
         };
-        let request = search::Request::Files(games.to_vec());
-        let mut wanted: Vec<Address> = services.searcher.follow(request, &news).await?;
-        wanted.push(catalog.search);
-        wanted.extend(&catalog.examples);
-        for game in catalog
-            .games
-            .iter()
-            .filter(|game| games.contains(&game.name))
-        {
-            wanted.extend(game.rom);
-            for corpus in &game.corpora {
-                wanted.push(corpus.manifest);
-                wanted.extend(services.site.manifest(corpus).await?.files());
-            }
-        }
-        Ok(wanted
-            .into_iter()
-            .map(|address| (files::url(address), address))
-            .collect())
-    }
-
-    async fn download(self, cache: &Cache, missing: Vec<Address>) -> Result<()> {
-        let total = missing.iter().map(|address| f64::from(address.bytes)).sum();
-        let done = Cell::new(0.0);
-        let arrived = &|bytes| {
-            done.set(done.get() + f64::from(bytes));
-            self.state.set(Keeping::Working(Some(Progress::Bytes {
-                done: done.get(),
-                total,
-            })));
-        };
-        let downloads = stream::iter(missing).map(|address| async move {
-            put(
-                cache,
-                &files::url(address),
-                files::fetch(address, arrived).await?,
-            )
-            .await
-        });
-        downloads
-            .buffer_unordered(files::PARALLEL_DOWNLOADS)
-            .try_collect()
-            .await
+        self.app.services().searcher.follow(request, &news).await
     }
 }
 
-async fn wait(promise: js_sys::Promise) -> Result<JsValue> {
+async fn wait(promise: Promise) -> Result<JsValue> {
     JsFuture::from(promise).await.or_say(CANNOT_KEEP)
 }
 
-async fn open() -> Result<Cache> {
-    let caches = window().caches().or_say(CANNOT_KEEP)?;
-    Ok(wait(caches.open(&storage_name(CACHE)))
-        .await?
-        .unchecked_into())
-}
-
-async fn put(cache: &Cache, url: &str, mut file: Vec<u8>) -> Result<()> {
-    let response = Response::new_with_opt_u8_array(Some(&mut file)).or_say(CANNOT_KEEP)?;
-    wait(cache.put_with_str(url, &response)).await.map(drop)
-}
-
-/// The content-hashed data files in the cache, as relative addresses.
-async fn held() -> Result<BTreeSet<String>> {
+/// How many files the cache has.
+async fn held() -> Result<u32> {
     // Opening the cache would create it, which tells the service worker that games are kept.
-    let caches = window().caches().or_say(CANNOT_KEEP)?;
-    if wait(caches.has(&storage_name(CACHE))).await?.is_falsy() {
-        return Ok(BTreeSet::new());
+    let (caches, name) = (
+        window().caches().or_say(CANNOT_KEEP)?,
+        storage_name(KEPT_CACHE),
+    );
+    if wait(caches.has(&name)).await?.is_falsy() {
+        return Ok(0);
     }
-    let requests: Array = wait(open().await?.keys()).await?.unchecked_into();
-    let urls = requests.iter().filter_map(|request| {
-        let url = request.unchecked_into::<Request>().url();
-        let (folder, name) = url.rsplit_once('/')?;
-        (folder.ends_with("/data") && name.ends_with(".bin")).then(|| format!("data/{name}"))
-    });
-    Ok(urls.filter(|url| url != files::CATALOG).collect())
+    let cache: Cache = wait(caches.open(&name)).await?.unchecked_into();
+    Ok(wait(cache.keys()).await?.unchecked_into::<Array>().length())
 }

@@ -1,11 +1,11 @@
-//! The console's first pad, as the keyboard, gamepads and the touch screen press it.
+//! The console's pads and reset button, as the keyboard, gamepads and the touch screen press them.
 
 use std::cell::Cell;
 
 use leptos::prelude::*;
-use moments_app::failure::Result;
+use moments_app::{failure::Result, messages::replay::Motion};
 use moments_console::Buttons;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Gamepad, GamepadButton};
 
 use crate::browser::Setting;
@@ -83,6 +83,7 @@ pub struct Pad {
     held: Cell<Buttons>,
     /// Pressed since the last reading, so that a tap between two frames is not lost.
     tapped: Cell<Buttons>,
+    reset: Cell<bool>,
 }
 
 impl Pad {
@@ -95,17 +96,38 @@ impl Pad {
         self.held.set(self.held.get() - buttons);
     }
 
-    /// The buttons for the next frame.
-    pub fn read(&self) -> Buttons {
-        let mut buttons = self.held.get() | self.tapped.take() | gamepads();
-        // A real pad cannot press opposite directions, and some games crash on them.
-        for opposites in [Buttons::LEFT | Buttons::RIGHT, Buttons::UP | Buttons::DOWN] {
-            if buttons.contains(opposites) {
-                buttons -= opposites;
-            }
-        }
-        buttons
+    pub fn press_reset(&self) {
+        self.reset.set(true);
     }
+
+    /// The next frames of play. The keyboard and the touch screen are the pad in `port`; the first
+    /// two gamepads are one pad each.
+    pub fn read(&self, frames: u32, port: usize) -> Motion {
+        let mut pads = [Buttons::empty(); 2];
+        let gamepads = window().navigator().get_gamepads().unwrap_or_default();
+        for (pad, gamepad) in pads
+            .iter_mut()
+            .zip(gamepads.iter().filter(JsValue::is_object))
+        {
+            *pad = pressed(&gamepad.unchecked_into());
+        }
+        pads[port] |= self.held.get() | self.tapped.take();
+        Motion::Play {
+            frames,
+            pads: pads.map(|buttons| possible(buttons).bits()),
+            reset: self.reset.take(),
+        }
+    }
+}
+
+/// A real pad cannot press opposite directions, and some games crash on them.
+fn possible(mut buttons: Buttons) -> Buttons {
+    for opposites in [Buttons::LEFT | Buttons::RIGHT, Buttons::UP | Buttons::DOWN] {
+        if buttons.contains(opposites) {
+            buttons -= opposites;
+        }
+    }
+    buttons
 }
 
 /// The directions for a position from -1 to 1, rightwards and downwards.
@@ -118,21 +140,14 @@ pub fn directions(x: f64, y: f64) -> Buttons {
     buttons
 }
 
-fn gamepads() -> Buttons {
-    let mut held = Buttons::empty();
-    for gamepad in window().navigator().get_gamepads().unwrap_or_default() {
-        if !gamepad.is_object() {
-            continue;
-        }
-        let gamepad: Gamepad = gamepad.unchecked_into();
-        let (buttons, axes) = (gamepad.buttons(), gamepad.axes());
-        let axis = |index| axes.get(index).as_f64().unwrap_or_default();
-        held |= directions(axis(0), axis(1));
-        for (button, _, _, index) in BUTTONS {
-            let state = buttons.get(index);
-            if state.is_object() && state.unchecked_into::<GamepadButton>().pressed() {
-                held |= button;
-            }
+fn pressed(gamepad: &Gamepad) -> Buttons {
+    let (buttons, axes) = (gamepad.buttons(), gamepad.axes());
+    let axis = |index| axes.get(index).as_f64().unwrap_or_default();
+    let mut held = directions(axis(0), axis(1));
+    for (button, _, _, index) in BUTTONS {
+        let state = buttons.get(index);
+        if state.is_object() && state.unchecked_into::<GamepadButton>().pressed() {
+            held |= button;
         }
     }
     held

@@ -11,25 +11,21 @@ use leptos::{ev, prelude::*};
 use moments_app::{
     failure::Result,
     messages::{
-        Answer, GivenFile, Progress,
-        replay::{AddedRom, Export, Facts, Frame, Place, Request, Source, Span},
-        search::Pixels,
+        Answer, GivenFile, Payload, Progress, Rows,
+        replay::{AddedRom, Export, Facts, Frame, Motion, Place, Request, Source, Span},
     },
 };
 use moments_console::Buttons;
 use moments_site::route::{MomentLink, Route};
-use serde_bytes::ByteBuf;
-use web_sys::File;
+use web_sys::{File, ImageData};
 
 use crate::{
     app::{App, set_address},
     browser::{self, Latest},
+    clock::Clock,
     pad::{Keys, Pad},
     speaker::Speaker,
 };
-
-/// The most frames that are run to catch up after a stall. A slower machine plays slowly.
-const MAX_CATCH_UP: f64 = 6.5;
 
 #[derive(Clone, PartialEq)]
 pub enum Stage {
@@ -60,7 +56,15 @@ pub struct Player {
     pub place: RwSignal<Option<Place>>,
     /// The console has left that place.
     pub moving: RwSignal<bool>,
-    pub picture: RwSignal<Option<Pixels>>,
+    /// How far a seek that takes long has come.
+    pub seeking: RwSignal<Option<Progress>>,
+    pub picture: RwSignal<Option<ImageData>>,
+    pub variables: RwSignal<Rows>,
+    pub shows_objects: RwSignal<bool>,
+    /// What moves in the picture, in words.
+    pub objects: RwSignal<String>,
+    /// The keyboard and the touch screen are the second pad.
+    pub is_second: RwSignal<bool>,
     pub span: RwSignal<Span>,
     pub mode: RwSignal<Mode>,
     pub muted: RwSignal<bool>,
@@ -74,7 +78,7 @@ pub struct Player {
 struct Parts {
     task: Latest,
     /// A seek or step that waits its turn. A later one replaces it.
-    next: Cell<Option<Request>>,
+    next: Cell<Option<Motion>>,
     wake: Cell<Option<oneshot::Sender<()>>>,
     pad: Pad,
     speaker: Speaker,
@@ -83,20 +87,10 @@ struct Parts {
     has_own_entry: Cell<bool>,
 }
 
-/// Turns the display's refreshes, at whatever rate, into the console's frames.
-struct Clock {
-    last_ms: f64,
-    /// Starts at a half, so that jitter at equal rates does not give none and then two.
-    owed: f64,
-}
-
-impl Clock {
-    fn frames_due(&mut self, now_ms: f64, frame_rate: f64) -> u32 {
-        self.owed = (self.owed + (now_ms - self.last_ms) * frame_rate / 1000.0).min(MAX_CATCH_UP);
-        self.last_ms = now_ms;
-        let due = self.owed.floor();
-        self.owed -= due;
-        due as u32
+/// Sets a signal only if that changes it, so that nothing is drawn anew for nothing.
+fn change<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>, value: T) {
+    if *signal.read_untracked() != value {
+        signal.set(value);
     }
 }
 
@@ -109,7 +103,12 @@ impl Player {
             facts: RwSignal::default(),
             place: RwSignal::default(),
             moving: RwSignal::default(),
+            seeking: RwSignal::default(),
             picture: RwSignal::default(),
+            variables: RwSignal::default(),
+            shows_objects: RwSignal::default(),
+            objects: RwSignal::default(),
+            is_second: RwSignal::default(),
             span: RwSignal::default(),
             mode: RwSignal::new(Mode::Paused),
             muted: RwSignal::default(),
@@ -172,7 +171,7 @@ impl Player {
 
     pub fn seek(self, frame: u32) {
         self.span.write().now = frame;
-        self.request(Request::Seek(frame));
+        self.request(Motion::Seek(frame));
     }
 
     pub fn step_back(self) {
@@ -183,10 +182,20 @@ impl Player {
     pub fn step_forward(self) {
         match self.span.get_untracked() {
             span if span.now < span.end => self.seek(span.now + 1),
-            _ => self.request(Request::Run {
-                frames: 1,
-                pad: Some(self.pad().read().bits()),
-            }),
+            _ => self.request(self.input(1)),
+        }
+    }
+
+    /// Presses the console's reset button, and plays on.
+    pub fn reset(self) {
+        self.pad().press_reset();
+        self.take_control();
+    }
+
+    pub fn flip_objects(self) {
+        self.shows_objects.set(!self.shows_objects.get_untracked());
+        if self.mode.get_untracked() == Mode::Paused {
+            self.seek(self.span.get_untracked().now);
         }
     }
 
@@ -233,18 +242,20 @@ impl Player {
 
     /// The present state as a file.
     pub async fn export(self, kind: Export) -> Result<File> {
-        let bytes: ByteBuf = self.ask(Request::Export(kind)).await?;
+        let Payload(bytes) = self.ask(Request::Export(kind)).await?;
         let (extension, media_type) = match kind {
             Export::Moment => ("moment", "application/octet-stream"),
             Export::Movie => ("bk2", "application/octet-stream"),
             Export::Picture => ("png", "image/png"),
+            Export::Profile => ("toml", "application/toml"),
         };
-        let name = self
-            .place
-            .get_untracked()
-            .map_or_else(String::new, |Place { citation, .. }| {
-                format!("{}, frame {}", citation.title, citation.frame)
-            });
+        let name = self.place.get_untracked().map_or_else(
+            String::new,
+            |Place { citation, .. }| match kind {
+                Export::Profile => citation.title,
+                _ => format!("{}, frame {}", citation.title, citation.frame),
+            },
+        );
         browser::file(&bytes, &format!("{name}.{extension}"), media_type)
     }
 
@@ -263,6 +274,26 @@ impl Player {
         self.app.services().replayer.ask(request).await
     }
 
+    fn input(self, frames: u32) -> Motion {
+        let port = self.is_second.get_untracked().into();
+        self.pad().read(frames, port)
+    }
+
+    async fn go(self, motion: Motion) -> Result<Frame> {
+        let objects = self.shows_objects.get_untracked();
+        let news = |answer| {
+            if let Answer::Progress(progress) = answer {
+                self.seeking.set(Some(progress));
+            }
+        };
+        let replayer = &self.app.services().replayer;
+        let frame = replayer
+            .follow(Request::Go { motion, objects }, &news)
+            .await;
+        change(self.seeking, None);
+        frame
+    }
+
     fn set_mode(self, mode: Mode) {
         if self.mode.get_untracked() == mode || self.stage.get_untracked() != Stage::Exact {
             return;
@@ -276,9 +307,9 @@ impl Player {
         parts.wake.take();
     }
 
-    fn request(self, request: Request) {
+    fn request(self, motion: Motion) {
         self.pause();
-        self.parts().next.set(Some(request));
+        self.parts().next.set(Some(motion));
         self.parts().wake.take();
     }
 
@@ -291,7 +322,10 @@ impl Player {
         self.mode.set(Mode::Paused);
         self.moving.set(false);
         self.stage.set(Stage::Loading(None));
+        self.seeking.set(None);
         self.picture.set(None);
+        self.variables.set(Rows::new());
+        self.objects.set(String::new());
         self.facts.set(None);
         self.place.set(None);
         self.span.set(Span::default());
@@ -326,18 +360,29 @@ impl Player {
             // The link that was followed may lack the state's hash.
             set_address(&Route::Moment(link.clone()).to_string(), false);
         }
+        if !facts.has_second_pad {
+            self.is_second.set(false);
+        }
         self.place.set(Some(facts.place.clone()));
         self.facts.set(Some(Arc::new(facts)));
         self.stage.set(Stage::Loading(None));
 
         let Some(frame) = replayer.follow(Request::Rebuild, &news).await? else {
             self.stage.set(Stage::NeedsRom(None));
+            // The ROM can be given, and the moment cited, without these.
+            match self.ask(Request::Variables).await {
+                Ok(variables) => self.variables.set(variables),
+                Err(failure) => self.app.warn(failure.about("No variables are shown").0),
+            }
             return Ok(());
         };
         let place = self.ask(Request::Locate).await?;
         self.show(frame);
         self.place.set(Some(place));
         self.stage.set(Stage::Exact);
+        if self.shows_objects.get_untracked() {
+            self.seek(self.span.get_untracked().now);
+        }
         self.drive().await
     }
 
@@ -346,10 +391,10 @@ impl Player {
         let parts = self.parts();
         let mut played = false;
         loop {
-            if let Some(request) = parts.next.take() {
-                played |= matches!(request, Request::Run { .. });
+            if let Some(motion) = parts.next.take() {
+                played |= matches!(motion, Motion::Play { .. });
                 self.moving.set(true);
-                self.show(self.ask(request).await?);
+                self.show(self.go(motion).await?);
             } else if self.mode.get_untracked() != Mode::Paused {
                 self.moving.set(true);
                 played |= self.run().await?;
@@ -377,22 +422,23 @@ impl Player {
             else {
                 break;
             };
-            let clock = clock.get_or_insert(Clock {
-                last_ms: now_ms,
-                owed: 0.5,
-            });
+            let clock = clock.get_or_insert(Clock::new(now_ms));
             let frames = clock.frames_due(now_ms, frame_rate);
             if frames == 0 {
                 continue;
             }
             let is_playing = self.mode.get_untracked() == Mode::Playing;
-            let pad = is_playing.then(|| parts.pad.read().bits());
-            played |= pad.is_some();
-            let frame: Frame = self.ask(Request::Run { frames, pad }).await?;
+            played |= is_playing;
+            let motion = if is_playing {
+                self.input(frames)
+            } else {
+                Motion::Watch(frames)
+            };
+            let frame = self.go(motion).await?;
             if !self.muted.get_untracked() && parts.speaker.queue(&frame.sound).is_err() {
                 self.muted.set(true);
             }
-            let ended = pad.is_none() && frame.span.now >= frame.span.end;
+            let ended = !is_playing && frame.span.now >= frame.span.end;
             self.show(frame);
             if ended && self.mode.get_untracked() == Mode::Watching && !self.has_request() {
                 self.pause();
@@ -409,15 +455,14 @@ impl Player {
     }
 
     fn has_request(self) -> bool {
-        let next = self.parts().next.take();
-        let waiting = next.is_some();
-        self.parts().next.set(next);
-        waiting
+        self.parts().next.get().is_some()
     }
 
     fn show(self, frame: Frame) {
         self.parts().sample_rate.set(frame.sample_rate);
         self.picture.set(Some(frame.picture));
+        change(self.variables, frame.variables);
+        change(self.objects, frame.objects);
         // While the scrubber is dragged, it is ahead of the console.
         let now = if self.has_request() {
             self.span.get_untracked().now

@@ -1,9 +1,6 @@
 //! The page's side of a worker: started on first need, and started anew after a crash.
 
-use std::{
-    cell::{Cell, RefCell},
-    collections::BTreeMap,
-};
+use std::cell::{Cell, RefCell};
 
 use futures::{
     StreamExt,
@@ -26,7 +23,7 @@ pub struct Remote {
     catalog: &'static [u8],
     connection: RefCell<Option<Connection>>,
     /// The requests that have no reply yet, by number.
-    waiting: RefCell<BTreeMap<u32, UnboundedSender<Answer>>>,
+    waiting: RefCell<Vec<(u32, UnboundedSender<Answer>)>>,
     last_number: Cell<u32>,
 }
 
@@ -83,7 +80,7 @@ impl Remote {
     ) -> Result<Payload> {
         self.send(message.0)?;
         let (sender, mut answers) = mpsc::unbounded();
-        self.waiting.borrow_mut().insert(number, sender);
+        self.waiting.borrow_mut().push((number, sender));
         loop {
             match answers.next().await {
                 Some(Answer::Done(reply)) => return Ok(reply),
@@ -130,7 +127,7 @@ impl Remote {
     fn receive(&'static self, event: Event) {
         match event {
             Event::Loading { done, total } => {
-                for caller in self.waiting.borrow().values() {
+                for (_, caller) in self.waiting.borrow().iter() {
                     let _ =
                         caller.unbounded_send(Answer::Progress(Progress::Bytes { done, total }));
                 }
@@ -150,11 +147,10 @@ impl Remote {
                 let mut waiting = self.waiting.borrow_mut();
                 let is_last = matches!(answer, Answer::Done(_) | Answer::Failed(_));
                 // A caller may have lost interest.
-                let heard = waiting
-                    .get(&number)
-                    .is_some_and(|c| c.unbounded_send(answer).is_ok());
-                if is_last || !heard {
-                    waiting.remove(&number);
+                if let Some(index) = waiting.iter().position(|(of, _)| *of == number)
+                    && (waiting[index].1.unbounded_send(answer).is_err() || is_last)
+                {
+                    waiting.swap_remove(index);
                 }
             }
         }
@@ -168,7 +164,7 @@ impl Remote {
             "The {} worker has stopped ({cause}). If trying again does not help, reload the page.",
             self.name,
         );
-        for caller in self.waiting.take().values() {
+        for (_, caller) in self.waiting.take() {
             let _ = caller.unbounded_send(Answer::Failed(message.clone()));
         }
     }

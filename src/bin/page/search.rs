@@ -21,7 +21,7 @@ use web_sys::File;
 use crate::{app::App, browser::Latest, offline::Offline};
 
 /// Scenes that are shown at first, and added by "more".
-const PAGE: u32 = 12;
+pub const PAGE: u32 = 12;
 const MAX_SCENES: u32 = 96;
 /// How many queries' pictures are kept, for Back and reload.
 const REMEMBERED_QUERIES: usize = 8;
@@ -48,6 +48,8 @@ pub struct Search {
     pub link: RwSignal<SearchLink>,
     /// The games and corpora that the next query searches. Empty means all.
     pub scope: RwSignal<Vec<String>>,
+    /// What the variables of the next query's results must satisfy.
+    pub filter: RwSignal<String>,
     /// The key of the pictures in memory, and those pictures.
     pub pictures: RwSignal<(Option<u32>, Vec<File>), LocalStorage>,
     pub results: RwSignal<Option<Arc<Results>>>,
@@ -65,6 +67,7 @@ impl Search {
             offline,
             link: RwSignal::default(),
             scope: RwSignal::default(),
+            filter: RwSignal::default(),
             pictures: RwSignal::new_local((None, Vec::new())),
             results: RwSignal::default(),
             status: RwSignal::new(Status::Done),
@@ -74,7 +77,11 @@ impl Search {
         };
         Effect::new(move || match app.route.get() {
             Ok(Route::Search(link)) => untrack(|| search.follow(link)),
-            Ok(Route::Home) => search.warm_up(),
+            Ok(Route::Home) => {
+                // A filter that was left behind would hide the next picture's moment.
+                search.filter.set(String::new());
+                search.warm_up();
+            }
             _ => {}
         });
         search
@@ -99,10 +106,11 @@ impl Search {
         });
     }
 
-    /// Starts a new query in the chosen scope.
+    /// Starts a new query in the chosen scope, with the filter.
     pub fn start(self, link: SearchLink) {
         let link = SearchLink {
             scope: self.scope.get_untracked(),
+            filter: self.filter.get_untracked().trim().into(),
             ..link
         };
         // Ahead of the navigation, so that the worker searches while the results page is drawn,
@@ -158,6 +166,16 @@ impl Search {
         }
     }
 
+    /// Applies the filter to the search on the page or, without one, searches by the filter alone.
+    pub fn apply_filter(self) {
+        let filter = self.filter.get_untracked().trim().to_string();
+        match self.app.route.get_untracked() {
+            Ok(Route::Search(link)) => self.app.go(&Route::Search(SearchLink { filter, ..link })),
+            _ if filter.is_empty() => {}
+            _ => self.start(SearchLink::default()),
+        }
+    }
+
     /// The site is out of reach, so "all games" means those that are kept.
     pub fn is_confined(self) -> bool {
         self.app.is_offline() && !self.offline.kept.read_untracked().is_empty()
@@ -195,6 +213,7 @@ impl Search {
     fn follow(self, link: SearchLink) {
         let last = self.link.get();
         self.scope.set(link.scope.clone());
+        self.filter.set(link.filter.clone());
         if link == last {
             return;
         }

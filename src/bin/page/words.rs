@@ -31,11 +31,20 @@ pub fn percent(fraction: f64) -> String {
 
 /// A count and its noun, such as "12,000 moments".
 pub fn count(number: u32, noun: &str) -> String {
+    format!(
+        "{} {noun}{}",
+        grouped(number),
+        if number == 1 { "" } else { "s" }
+    )
+}
+
+/// A number with its digits in threes.
+pub fn grouped(number: u32) -> String {
     let mut digits = number.to_string();
     for group in (1..=(digits.len() - 1) / 3).rev() {
         digits.insert(digits.len() - 3 * group, ',');
     }
-    format!("{digits} {noun}{}", if number == 1 { "" } else { "s" })
+    digits
 }
 
 /// A day in UTC, as YYYY-MM-DD.

@@ -2,19 +2,22 @@
 
 use std::rc::Rc;
 
+use image::RgbImage;
 use moments_app::{
     failure::{Result, fail},
-    files,
     messages::{Chart, Point, replay::Neighbour},
-    site::{Recent, Site},
+    picture::{png_url, thumbnail_url},
+    site::{Need, Site, entry},
+    worker::Caller,
 };
-use moments_index::{CorpusRef, Map, SearchIndex};
+use moments_index::{CorpusRef, Map, Thumbnail};
 use moments_site::{Catalog, CorpusEntry, CorpusManifest, GameEntry};
 use moments_tree::{MomentId, MomentNumber, MomentTree};
 
+use crate::machine::png;
+
 pub struct Corpora {
     pub site: Site,
-    trees: Recent<MomentTree>,
 }
 
 /// One corpus, loaded.
@@ -48,14 +51,14 @@ impl Corpora {
     pub fn new(catalog: &'static Catalog) -> Self {
         Self {
             site: Site::new(catalog),
-            trees: Recent::new(3),
         }
     }
 
-    pub async fn load(&self, game: &str, corpus: &str) -> Result<Corpus> {
-        let (game, entry) = self.site.entry(game, corpus)?;
-        let manifest = self.site.manifest(entry).await?;
-        let tree = self.trees.get(manifest.tree).await?;
+    pub async fn load(&self, game: &str, corpus: &str, caller: Caller) -> Result<Corpus> {
+        let site = &self.site;
+        let (game, entry) = entry(site.catalog, game, corpus)?;
+        let (manifest, tree) =
+            futures::try_join!(site.manifest(entry, caller), site.tree(entry, caller))?;
         Ok(Corpus {
             game,
             entry,
@@ -64,22 +67,45 @@ impl Corpora {
         })
     }
 
+    /// The address of a moment's picture or, failing that, of its thumbnail.
+    pub async fn picture_url(&self, id: &MomentId, need: Need, caller: Caller) -> Result<String> {
+        match self.site.picture(id, need, caller).await? {
+            Some(png) => Ok(png_url(&png)),
+            None => thumbnail_url(&self.site.thumbnail(id, caller).await?),
+        }
+    }
+
+    /// The best picture of a moment that the site has, as PNG.
+    pub async fn png(&self, id: &MomentId, caller: Caller) -> Result<Vec<u8>> {
+        if let Some(png) = self.site.picture(id, Need::Essential, caller).await? {
+            return Ok(png);
+        }
+        let thumbnail = self.site.thumbnail(id, caller).await?;
+        let mut picture = RgbImage::new(Thumbnail::WIDTH as u32, Thumbnail::HEIGHT as u32);
+        for (pixel, colour) in picture.pixels_mut().zip(thumbnail.pixels()) {
+            pixel.0 = colour;
+        }
+        png(&picture)
+    }
+
     /// Moments spread evenly over a corpus, in order of time.
-    pub async fn gallery(&self, name: &str, count: u32) -> Result<Vec<Neighbour>> {
+    pub async fn gallery(&self, name: &str, count: u32, caller: Caller) -> Result<Vec<Neighbour>> {
         let (game, corpus) = split(name);
-        let corpus = self.load(game, corpus).await?;
+        let corpus = self.load(game, corpus, caller).await?;
         // The root has a black picture.
         let mut numbers: Vec<_> = corpus.tree.numbers().skip(1).collect();
         numbers.sort_by_key(|number| corpus.tree.moments()[number.index()].frame);
         let count = numbers.len().min(count as usize);
-        let spread = (0..count).map(|index| numbers[(2 * index + 1) * numbers.len() / (2 * count)]);
+        let (count, all) = (count as u64, numbers.len() as u64);
+        let spread =
+            (0..count).map(|index| numbers[((2 * index + 1) * all / (2 * count)) as usize]);
         Ok(spread.map(|number| corpus.neighbour(number)).collect())
     }
 
     /// Time runs to the right. Each leaf has a row, and a moment sits in the row of its first leaf.
-    pub async fn tree_chart(&self, name: &str) -> Result<Chart> {
+    pub async fn tree_chart(&self, name: &str, caller: Caller) -> Result<Chart> {
         let (game, corpus) = split(name);
-        let tree = self.load(game, corpus).await?.tree;
+        let tree = self.load(game, corpus, caller).await?.tree;
         let moments = tree.moments();
         let mut leaves = vec![0u32; moments.len()];
         for (index, moment) in moments.iter().enumerate().rev() {
@@ -112,22 +138,23 @@ impl Corpora {
     }
 
     /// The t-SNE map of a corpus, or of the library.
-    pub async fn map(&self, name: Option<&str>) -> Result<Chart> {
-        let index: SearchIndex = files::load(self.site.catalog.search).await?;
-        let address = match name.map(split) {
-            None => index.map,
-            Some((game, corpus)) => {
-                let corpus = CorpusRef {
-                    game: game.into(),
-                    corpus: corpus.into(),
-                };
-                index.corpus(&corpus).map(|corpus| corpus.map)
-            }
+    pub async fn map(&self, name: Option<&str>, caller: Caller) -> Result<Chart> {
+        let index = self.site.index(caller).await?;
+        let corpus = match name.map(split) {
+            None => None,
+            Some((game, corpus)) => Some(CorpusRef {
+                game: entry(self.site.catalog, game, corpus)?.0.name.clone(),
+                corpus: corpus.into(),
+            }),
+        };
+        let address = match &corpus {
+            None => index.map.map(Into::into),
+            Some(corpus) => index.corpus(corpus).map(|corpus| corpus.map),
         };
         let Some(address) = address else {
             return fail("This site has no such map.");
         };
-        let map: Map = files::load(address).await?;
+        let map: Map = self.site.load(address, caller).await?;
         let points = (0u32..).zip(&map.points).map(|(index, point)| Point {
             x: f32::from(point.x) / f32::from(u16::MAX),
             y: f32::from(point.y) / f32::from(u16::MAX),
@@ -135,10 +162,9 @@ impl Corpora {
             number: point.number,
             joined: index,
         });
-        let corpora = map
-            .corpora
-            .iter()
-            .map(|of| (of.game.clone(), of.corpus.clone()));
+        // A corpus's own map does not name it, as its game may be renamed.
+        let corpora = corpus.map_or_else(|| map.corpora.clone(), |corpus| vec![corpus]);
+        let corpora = corpora.into_iter().map(|of| (of.game, of.corpus));
         Ok(Chart::new(corpora.collect(), points))
     }
 }

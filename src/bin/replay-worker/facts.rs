@@ -1,13 +1,11 @@
 //! What can be said of a moment without its ROM.
 
-use moments_app::{
-    failure::Result,
-    files,
-    messages::replay::{Facts, Neighbour, Place},
+use moments_app::messages::{
+    Rows,
+    replay::{Facts, Neighbour, Place},
 };
-use moments_console::Region;
-use moments_site::Columns;
-use moments_tree::{MomentNumber, Variable};
+use moments_console::{Device, Region};
+use moments_tree::MomentNumber;
 
 use crate::{corpora::Corpus, script::Script};
 
@@ -15,7 +13,7 @@ use crate::{corpora::Corpus, script::Script};
 const NEIGHBOURS: usize = 3;
 
 /// Describes the end of a script.
-pub async fn describe(script: &Script, mut place: Place, picture: Vec<u8>) -> Result<Facts> {
+pub fn describe(script: &Script, place: Place, picture: Option<String>) -> Facts {
     let (mut before, mut after) = (Vec::new(), Vec::new());
     if let Some((corpus, landmark)) = script
         .corpus
@@ -34,44 +32,19 @@ pub async fn describe(script: &Script, mut place: Place, picture: Vec<u8>) -> Re
         before.reverse();
         if is_moment {
             after = descendants(corpus, number);
-            place.variables = stored_variables(corpus, number).await?;
         }
     }
-    Ok(Facts {
+    Facts {
         place,
         source_name: script.source_name.clone(),
         frame_rate: script.setup.frame_rate(),
         buttons: script.setup.platform.buttons().bits(),
-        picture: picture.into(),
+        has_second_pad: script.setup.ports[1] == Device::Pad,
+        picture,
         provenance: provenance(script),
         before,
         after,
-    })
-}
-
-/// A variable's name, and its value with what the profile says that it means.
-pub fn variable(variable: &Variable, value: i64) -> (String, String) {
-    let label = variable
-        .labels
-        .get(&value)
-        .map(|label| format!(" ({label})"));
-    (
-        variable.name.clone(),
-        format!("{value}{}", label.unwrap_or_default()),
-    )
-}
-
-async fn stored_variables(corpus: &Corpus, number: MomentNumber) -> Result<Vec<(String, String)>> {
-    if corpus.game.variables.is_empty() {
-        return Ok(Vec::new());
     }
-    let columns: Columns = files::load(corpus.manifest.columns).await?;
-    let values = corpus
-        .game
-        .variables
-        .iter()
-        .zip(columns.row(number).unwrap_or_default());
-    Ok(values.map(|(of, value)| variable(of, value)).collect())
 }
 
 /// The first moments that were found from this one.
@@ -95,7 +68,7 @@ fn descendants(corpus: &Corpus, number: MomentNumber) -> Vec<Neighbour> {
         .collect()
 }
 
-fn provenance(script: &Script) -> Vec<(String, String)> {
+fn provenance(script: &Script) -> Rows {
     let setup = &script.setup;
     let region = match setup.region {
         Region::Ntsc => "NTSC",

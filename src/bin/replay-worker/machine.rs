@@ -4,45 +4,77 @@ use std::{cell::Cell, collections::BTreeMap};
 
 use gloo::timers::future::TimeoutFuture;
 use image::{
-    DynamicImage,
+    DynamicImage, RgbImage,
     codecs::png::{CompressionType, FilterType, PngEncoder},
 };
-use js_sys::Date;
+use js_sys::{Date, Uint8ClampedArray};
 use moments_app::{
-    failure::{Result, fail},
-    files,
+    failure::{Doing, Result, fail},
     messages::{
-        Progress,
+        Progress, Rows,
         replay::{Frame, Span},
-        search::Pixels,
     },
+    site::Site,
     worker::Caller,
 };
-use moments_console::{Console, Output, Rom, power_on};
+use moments_console::{Console, Output, Platform, Rom, power_on};
 use moments_site::{KeyframePack, moment_file::Shortcut};
+use web_sys::ImageData;
 
-use crate::script::Script;
+use crate::{
+    built,
+    objects::{Objects, RUN_UP_FRAMES},
+    script::Script,
+};
 
 /// How much of the play before a moment can be watched and scrubbed.
 const LEAD_UP_SECONDS: f64 = 10.0;
 /// Frames between saved states, and so the most that a step back runs again.
 const CHECKPOINT_FRAMES: u32 = 60;
-/// About 17 MB of SNES states.
-const MAX_CHECKPOINTS: usize = 64;
+/// About 13 MB of SNES states.
+const MAX_CHECKPOINTS: usize = 48;
 /// How long a replay runs before it reports and lets other requests in.
 const STRETCH_MS: f64 = 100.0;
+/// A long replay stores a state each time that it has run this many times [`long_way`].
+const BUILT_SPACING: u32 = 4;
+
+/// How many frames take a browser about a second: more than lie between a library's keyframes.
+fn long_way(platform: Platform) -> u32 {
+    match platform {
+        Platform::Snes => 1200,
+        Platform::Nes => 240,
+    }
+}
+
+pub fn png(picture: &RgbImage) -> Result<Vec<u8>> {
+    let mut png = Vec::new();
+    // Filters only spoil the repeats in pixel art.
+    let encoder =
+        PngEncoder::new_with_quality(&mut png, CompressionType::Default, FilterType::NoFilter);
+    picture.write_with_encoder(encoder)?;
+    Ok(png)
+}
+
+/// A copy of RGBA pixels in JavaScript's memory. A view of the module's own would take all of that
+/// along to the page.
+fn image_data(rgba: &[u8], width: u32) -> Result<ImageData> {
+    let pixels = Uint8ClampedArray::from(rgba);
+    ImageData::new_with_js_u8_clamped_array(&pixels, width).or_say("The picture cannot be drawn")
+}
 
 /// A request that may take long, and that opening another moment makes pointless.
 pub struct Errand {
     pub caller: Caller,
+    pub site: &'static Site,
     turn: u32,
     latest: &'static Cell<u32>,
 }
 
 impl Errand {
-    pub fn new(caller: Caller, latest: &'static Cell<u32>) -> Self {
+    pub fn new(caller: Caller, site: &'static Site, latest: &'static Cell<u32>) -> Self {
         Self {
             caller,
+            site,
             turn: latest.get(),
             latest,
         }
@@ -66,6 +98,8 @@ pub struct Machine {
     start: u32,
     /// Saved states, by frame.
     checkpoints: BTreeMap<u32, Vec<u8>>,
+    /// Present while moving objects are shown.
+    objects: Option<Objects>,
 }
 
 impl Machine {
@@ -84,6 +118,7 @@ impl Machine {
                 .map(|Shortcut { frame, state, .. }| (frame, state))
                 .into_iter()
                 .collect(),
+            objects: None,
         })
     }
 
@@ -91,14 +126,30 @@ impl Machine {
         self.now
     }
 
+    pub fn show_objects(&mut self, shown: bool) {
+        self.objects = shown.then(|| self.objects.take().unwrap_or_default());
+    }
+
     /// Goes to a frame of the script and draws it, checking each moment on the way.
     pub async fn seek(&mut self, script: &Script, target: u32, errand: &Errand) -> Result<()> {
         let target = target.min(script.end());
+        let Some(objects) = &self.objects else {
+            return self.replay(script, target, errand).await;
+        };
+        let run_up = target.saturating_sub(RUN_UP_FRAMES);
+        if !(objects.is_at(self.now) && (run_up..=target).contains(&self.now)) {
+            self.replay(script, run_up, errand).await?;
+        }
+        self.run(script, target - self.now).map(drop)
+    }
+
+    async fn replay(&mut self, script: &Script, target: u32, errand: &Errand) -> Result<()> {
         if target == self.now {
             return Ok(());
         }
         self.approach(script, target, errand).await?;
         let (from, mut rested) = (self.now, Date::now());
+        let long_way = long_way(script.setup.platform);
         while self.now < target {
             let checkpoint = (self.now / CHECKPOINT_FRAMES + 1) * CHECKPOINT_FRAMES;
             let landmark = script
@@ -114,6 +165,15 @@ impl Machine {
                     Output::NONE
                 },
             )?;
+            // The next replay of this frame, of its lead-up or of any on the way starts nearby.
+            let is_last_before = |frame| (stop + 1..=stop + CHECKPOINT_FRAMES).contains(&frame);
+            let is_worth_keeping = stop.is_multiple_of(BUILT_SPACING * long_way)
+                || is_last_before(target)
+                || is_last_before(self.start);
+            if stop == checkpoint && stop - from > long_way && is_worth_keeping {
+                let state = self.console.save_state();
+                built::keep(script, self.console.state_encoding(), stop, state);
+            }
             if Date::now() - rested > STRETCH_MS {
                 let (done, total) = ((self.now - from).into(), (target - from).into());
                 errand.caller.progress(Progress::Frames { done, total });
@@ -131,14 +191,23 @@ impl Machine {
         let mut sound = Vec::new();
         while self.now < target {
             let next = self.now + 1;
+            let picture = next == target || self.objects.is_some();
             self.play(
                 script,
                 next,
                 Output {
-                    picture: next == target,
+                    picture,
                     sound: true,
                 },
             )?;
+            if let Some(objects) = &mut self.objects {
+                let input = script.inputs().slice(next - 1..next).iter().next();
+                objects.see(
+                    next,
+                    &self.console.picture(),
+                    input.unwrap_or_default().pads[0],
+                );
+            }
             sound.extend(
                 self.console
                     .sound()
@@ -154,15 +223,14 @@ impl Machine {
         self.checkpoints.retain(|frame, _| *frame <= self.now);
     }
 
-    pub fn frame(&mut self, script: &Script, sound: Vec<u8>) -> Frame {
-        let picture = DynamicImage::from(self.console.picture()).into_rgba8();
-        let (width, height) = picture.dimensions();
-        Frame {
-            picture: Pixels {
-                width,
-                height,
-                rgba: picture.into_raw(),
-            },
+    pub fn frame(&mut self, script: &Script, sound: Vec<u8>, variables: Rows) -> Result<Frame> {
+        let mut picture = self.console.picture();
+        let objects = (self.objects.as_ref()).map(|objects| objects.draw(self.now, &mut picture));
+        let picture = DynamicImage::from(picture).into_rgba8();
+        Ok(Frame {
+            picture: image_data(&picture, picture.width())?,
+            variables,
+            objects: objects.unwrap_or_default(),
             sound: sound.into(),
             sample_rate: self.console.sample_rate(),
             span: Span {
@@ -170,16 +238,7 @@ impl Machine {
                 now: self.now,
                 end: script.end(),
             },
-        }
-    }
-
-    pub fn png(&mut self) -> Result<Vec<u8>> {
-        let mut png = Vec::new();
-        // Filters only spoil the repeats in pixel art.
-        let encoder =
-            PngEncoder::new_with_quality(&mut png, CompressionType::Default, FilterType::NoFilter);
-        self.console.picture().write_with_encoder(encoder)?;
-        Ok(png)
+        })
     }
 
     /// A state from which the present one and the seconds before it are quickly rebuilt.
@@ -203,29 +262,35 @@ impl Machine {
     /// state has no picture.
     async fn approach(&mut self, script: &Script, target: u32, errand: &Errand) -> Result<()> {
         let present = if self.now < target { self.now } else { 0 };
+        let encoding = self.console.state_encoding();
         let checkpoint = self.checkpoints.range(..target).next_back();
-        let checkpoint = checkpoint.filter(|(frame, _)| **frame > present);
-        let best = checkpoint.map_or(present, |(frame, _)| *frame);
+        let mut best = checkpoint.map_or(0, |(frame, _)| *frame).max(present);
 
-        if let Some((landmark, address)) = script.keyframe_between(best, target) {
-            let report = |progress| errand.caller.progress(progress);
-            let file = files::fetch_all(&[address], &report).await?.concat();
-            let pack: KeyframePack = moments_stored::decode(&file)?;
-            if pack.encoding == self.console.state_encoding() {
+        let keyframe = script.keyframe_between(best, target);
+        let nearest = keyframe.map_or(best, |(landmark, _)| landmark.frame);
+        if target - nearest > long_way(script.setup.platform)
+            && let Some((frame, state)) = built::between(script, encoding, nearest, target).await
+        {
+            self.checkpoints.insert(frame, state);
+            best = frame;
+        } else if let Some((landmark, part)) = keyframe {
+            let pack: KeyframePack = errand.site.load(part, errand.caller).await?;
+            if pack.encoding == encoding {
                 let keyframe = pack.open(&self.rom, landmark.id.number)?;
-                self.console.load_state(&keyframe.state)?;
-                self.now = landmark.frame;
-                self.checkpoints.insert(self.now, keyframe.state);
-                return script.check(self.now, || self.console.state_hash());
+                self.checkpoints.insert(landmark.frame, keyframe.state);
+                best = landmark.frame;
             }
         }
-        match checkpoint {
-            Some((_, state)) => self.console.load_state(state)?,
-            None if best != self.now => self.console = power_on(&self.rom, &script.setup)?,
-            None => {}
+        if best == self.now {
+            return Ok(());
+        }
+        match self.checkpoints.get(&best) {
+            Some(state) => self.console.load_state(state)?,
+            None => self.console = power_on(&self.rom, &script.setup)?,
         }
         self.now = best;
-        Ok(())
+        self.thin_checkpoints();
+        script.check(best, || self.console.state_hash())
     }
 
     fn play(&mut self, script: &Script, stop: u32, last: Output) -> Result<()> {

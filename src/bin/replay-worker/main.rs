@@ -1,12 +1,16 @@
 //! The replay worker: the emulators, and everything that reads a moment tree.
 
+mod built;
 mod corpora;
 mod facts;
+mod lab;
 mod machine;
+mod objects;
 mod roms;
 mod saved;
 mod script;
 mod session;
+mod variables;
 
 use std::cell::Cell;
 
@@ -14,13 +18,13 @@ use futures::lock::{MappedMutexGuard, Mutex, MutexGuard};
 use moments_app::{
     failure::{Result, fail},
     messages::{GivenFile, Payload, replay::Request},
+    site::Need,
     worker::{Caller, Service, serve},
 };
-use moments_console::Buttons;
 use moments_site::Catalog;
 use serde_bytes::ByteBuf;
 
-use crate::{corpora::Corpora, machine::Errand, roms::Roms, session::Session};
+use crate::{corpora::Corpora, lab::Lab, machine::Errand, roms::Roms, session::Session};
 
 fn main() {
     serve::<ReplayWorker>();
@@ -30,6 +34,7 @@ struct ReplayWorker {
     corpora: Corpora,
     roms: Roms,
     session: Mutex<Option<Session>>,
+    lab: Mutex<Lab>,
     /// Counts the moments opened and closed, so that work on an earlier one can stop.
     turn: Cell<u32>,
 }
@@ -37,11 +42,12 @@ struct ReplayWorker {
 impl Service for ReplayWorker {
     type Request = Request;
 
-    fn new(catalog: &'static Catalog) -> Self {
+    fn new(catalog: &'static Catalog, _: &'static [u8]) -> Self {
         Self {
             corpora: Corpora::new(catalog),
             roms: Roms::new(catalog),
             session: Mutex::new(None),
+            lab: Mutex::default(),
             turn: Cell::new(0),
         }
     }
@@ -50,11 +56,11 @@ impl Service for ReplayWorker {
         if matches!(request, Request::Open(_) | Request::Close) {
             self.turn.set(self.turn.get().wrapping_add(1));
         }
-        let errand = Errand::new(caller, &self.turn);
+        let errand = Errand::new(caller, &self.corpora.site, &self.turn);
         match request {
             Request::Open(source) => {
                 self.close(&errand).await?;
-                let (session, facts) = Session::open(&self.corpora, source).await?;
+                let (session, facts) = Session::open(&self.corpora, source, caller).await?;
                 let mut slot = self.session.lock().await;
                 errand.still_wanted()?;
                 *slot = Some(session);
@@ -83,26 +89,43 @@ impl Service for ReplayWorker {
                 };
                 Payload::of(&frame)
             }
-            Request::Seek(frame) => {
-                Payload::of(&self.session(&errand).await?.seek(frame, &errand).await?)
+            Request::Variables => {
+                let session = self.session(&errand).await?;
+                Payload::of(&session.stored_variables(&errand).await?)
             }
-            Request::Run { frames, pad } => {
-                let pad = pad.map(Buttons::from_bits_truncate);
-                Payload::of(&self.session(&errand).await?.run(frames, pad)?)
+            Request::Go { motion, objects } => {
+                let mut session = self.session(&errand).await?;
+                Payload::of(&session.go(motion, objects, &errand).await?)
+            }
+            Request::Lab(request) => {
+                let mut session = self.session(&errand).await?;
+                Payload::of(&self.lab.lock().await.handle(request, &mut session).await?)
+            }
+            Request::Picture { id, essential } => {
+                let need = if essential {
+                    Need::Essential
+                } else {
+                    Need::Incidental
+                };
+                Payload::of(&self.corpora.picture_url(&id, need, caller).await?)
             }
             Request::Locate => Payload::of(&self.session(&errand).await?.locate().await?),
             Request::Export(kind) => {
-                Payload::of(&ByteBuf::from(self.session(&errand).await?.export(kind)?))
+                let mut session = self.session(&errand).await?;
+                let file = session.export(kind, &self.corpora, caller).await?;
+                Payload::of(&ByteBuf::from(file))
             }
             Request::Save => {
                 let moment = self.session(&errand).await?.saved_moment()?;
                 Payload::of(&saved::keep(&moment).await?)
             }
             Request::Gallery { corpus, count } => {
-                Payload::of(&self.corpora.gallery(&corpus, count).await?)
+                Payload::of(&self.corpora.gallery(&corpus, count, caller).await?)
             }
-            Request::Tree(corpus) => Payload::of(&self.corpora.tree_chart(&corpus).await?),
-            Request::Map(corpus) => Payload::of(&self.corpora.map(corpus.as_deref()).await?),
+            Request::Tree(corpus) => Payload::of(&self.corpora.tree_chart(&corpus, caller).await?),
+            Request::Map(corpus) => {
+                Payload::of(&self.corpora.map(corpus.as_deref(), caller).await?)
+            }
         }
     }
 }

@@ -37,10 +37,8 @@ impl Roms {
         let stored = Store::Roms.bytes(&hash.to_string()).await.ok().flatten();
         let mut rom = stored.and_then(|file| Rom::load(&file).ok());
         if let (None, Some(address)) = (&rom, self.game(hash).and_then(|game| game.rom)) {
-            let file = files::fetch_all(&[address], &|news| errand.caller.progress(news)).await?;
-            rom = Some(Rom::load(
-                &moments_stored::decode::<RomFile>(&file.concat())?.0,
-            )?);
+            let file = files::fetch_for(errand.caller, address).await?;
+            rom = Some(Rom::load(&moments_stored::decode::<RomFile>(&file)?.0)?);
         }
         let rom = rom.filter(|rom| rom.hash() == hash);
         if rom.is_some() {

@@ -6,6 +6,7 @@ use moments_app::{
     failure::{Failure, Result, fail},
     files,
     messages::replay::Saved,
+    picture::png_url,
 };
 use moments_site::moment_file::SavedMoment;
 use web_sys::File;
@@ -85,7 +86,7 @@ pub async fn list() -> Result<Vec<Saved>> {
         list.push(Saved {
             automatic: !key.ends_with(KEPT),
             saved_at: saved_at.unwrap_or_default() as f64,
-            picture: picture.into(),
+            picture: png_url(&picture),
             key,
             title,
             rom,

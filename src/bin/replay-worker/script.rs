@@ -10,7 +10,7 @@ use moments_site::{
     moment_file::{Landmark, MomentFile},
     route::MomentLink,
 };
-use moments_stored::Address;
+use moments_stored::Part;
 use moments_tree::MomentNumber;
 
 use crate::corpora::Corpus;
@@ -91,14 +91,19 @@ impl Script {
         self.end
     }
 
-    /// Drops all that follows `frame`, and goes on with `input`.
-    pub fn record(&mut self, frame: u32, input: Input, frames: u32) {
+    /// Drops all that follows `frame`, and goes on with one frame of `input`.
+    pub fn record(&mut self, frame: u32, input: Input) {
         if frame < self.end {
             self.inputs = self.inputs.slice(0..frame);
             self.landmarks.truncate(self.count_until(frame));
         }
-        self.inputs.push(input, frames);
-        self.end = frame.saturating_add(frames);
+        self.inputs.push(input, 1);
+        self.end = frame.saturating_add(1);
+    }
+
+    /// The moment that the script ends in, if it ends in one.
+    pub fn last_moment(&self) -> Option<&Landmark> {
+        self.landmarks.last().filter(|last| last.frame == self.end)
     }
 
     /// The last moment at or before `frame`.
@@ -129,7 +134,7 @@ impl Script {
     }
 
     /// The last moment with a keyframe after frame `from` and before frame `to`, and its pack.
-    pub fn keyframe_between(&self, from: u32, to: u32) -> Option<(&Landmark, Address)> {
+    pub fn keyframe_between(&self, from: u32, to: u32) -> Option<(&Landmark, Part)> {
         let packs = &self.corpus.as_ref()?.manifest.keyframes;
         let earlier = self.landmarks[..self.count_until(to.checked_sub(1)?)]
             .iter()

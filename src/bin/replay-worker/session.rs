@@ -2,11 +2,16 @@
 
 use moments_app::{
     failure::{Failure, Result, fail},
-    messages::replay::{Export, Facts, Frame, Place, Source},
+    messages::{
+        Rows,
+        replay::{Export, Facts, Frame, Motion, Place, Source},
+    },
+    picture::png_url,
+    worker::Caller,
 };
-use moments_console::{Buttons, Input, Rom, StateHash};
+use moments_console::{Buttons, Device, Input, Reset, Rom, StateHash};
 use moments_site::{
-    moment_file::{MomentFile, SavedMoment, Shortcut},
+    moment_file::{Landmark, MomentFile, SavedMoment, Shortcut},
     route::MomentLink,
 };
 use wasm_bindgen_futures::spawn_local;
@@ -14,9 +19,10 @@ use wasm_bindgen_futures::spawn_local;
 use crate::{
     corpora::Corpora,
     facts,
-    machine::{Errand, Machine},
+    machine::{Errand, Machine, png},
     saved,
     script::Script,
+    variables::Variables,
 };
 
 /// The most play that a crash can lose: ten seconds.
@@ -26,8 +32,11 @@ pub struct Session {
     script: Script,
     /// How the hash of the moment that was opened begins, in hex.
     expected: String,
-    /// That moment's whole hash and its picture, if they are known without running it.
-    still: Option<(StateHash, Vec<u8>)>,
+    /// That moment's whole hash, if it is known without running it.
+    state: Option<StateHash>,
+    /// Its picture as PNG, if it comes from a file.
+    picture: Option<Vec<u8>>,
+    pub variables: Variables,
     shortcut: Option<Shortcut>,
     machine: Option<Machine>,
     recording: Option<Recording>,
@@ -41,39 +50,29 @@ struct Recording {
 }
 
 impl Session {
-    pub async fn open(corpora: &Corpora, source: Source) -> Result<(Self, Facts)> {
-        let (session, link, picture) = match source {
-            Source::Link(link) => Self::open_link(corpora, link).await?,
-            Source::Saved(key) => Self::open_saved(corpora, saved::load(&key).await?).await,
+    pub async fn open(corpora: &Corpora, source: Source, caller: Caller) -> Result<(Self, Facts)> {
+        let (session, link) = match source {
+            Source::Link(link) => Self::open_link(corpora, link, caller).await?,
+            Source::Saved(key) => Self::open_saved(corpora, saved::load(&key).await?, caller).await,
         };
         let script = &session.script;
-        let citation = script.citation(script.end(), session.expected.clone());
         let place = Place {
-            citation,
+            citation: script.citation(script.end(), session.expected.clone()),
             link,
-            variables: Vec::new(),
             unsaved: None,
         };
-        let facts = facts::describe(script, place, picture).await?;
+        let facts = facts::describe(script, place, session.picture.as_deref().map(png_url));
         Ok((session, facts))
     }
 
-    async fn open_link(corpora: &Corpora, link: MomentLink) -> Result<Opened> {
+    async fn open_link(corpora: &Corpora, link: MomentLink, caller: Caller) -> Result<Opened> {
         let id = &link.id;
-        let (corpus, picture) =
-            futures::try_join!(corpora.load(&id.game, &id.corpus), corpora.site.picture(id))?;
+        let corpus = corpora.load(&id.game, &id.corpus, caller).await?;
         let script = Script::through(corpus, id.number, &link.inputs()?)?;
-        let Some(moment) = script
-            .landmark_until(script.end())
-            .filter(|m| m.frame == script.end())
-        else {
-            return Ok((
-                Self::new(script, link.state.clone(), None, None),
-                Some(link),
-                picture,
-            ));
+        let Some(state) = script.last_moment().map(|moment| moment.state) else {
+            let session = Self::new(script, link.state.clone(), None).await;
+            return Ok((session, Some(link)));
         };
-        let state = moment.state;
         if !state.to_string().starts_with(&link.state) {
             return fail(format!(
                 "The link cites state {}, but on this site {id} is state {state}.",
@@ -82,50 +81,58 @@ impl Session {
         }
         let link = script.link(script.end(), state);
         Ok((
-            Self::new(
-                script,
-                state.to_string(),
-                Some((state, picture.clone())),
-                None,
-            ),
+            Self::new(script, state.to_string(), Some(state)).await,
             link,
-            picture,
         ))
     }
 
-    async fn open_saved(corpora: &Corpora, SavedMoment { file, shortcut }: SavedMoment) -> Opened {
+    async fn open_saved(corpora: &Corpora, saved: SavedMoment, caller: Caller) -> Opened {
+        let SavedMoment { file, shortcut } = saved;
         // The file is whole without its corpus, which this site may lack or be unable to fetch.
         let corpus = match &file.landmark {
-            Some(landmark) => corpora
-                .load(&landmark.id.game, &landmark.id.corpus)
-                .await
-                .ok(),
+            Some(Landmark { id, .. }) => corpora.load(&id.game, &id.corpus, caller).await.ok(),
             None => None,
         };
         let script = Script::of_file(&file, corpus);
         let link = script.link(script.end(), file.state);
-        let still = Some((file.state, file.picture.clone()));
-        (
-            Self::new(script, file.state.to_string(), still, shortcut),
-            link,
-            file.picture,
-        )
+        let session = Self {
+            picture: Some(file.picture),
+            shortcut,
+            ..Self::new(script, file.state.to_string(), Some(file.state)).await
+        };
+        (session, link)
     }
 
-    fn new(
-        script: Script,
-        expected: String,
-        still: Option<(StateHash, Vec<u8>)>,
-        shortcut: Option<Shortcut>,
-    ) -> Self {
+    async fn new(script: Script, expected: String, state: Option<StateHash>) -> Self {
         Self {
+            variables: Variables::load(&script).await,
             script,
             expected,
-            still,
-            shortcut,
+            state,
+            picture: None,
+            shortcut: None,
             machine: None,
             recording: None,
         }
+    }
+
+    /// The console's frame and its work RAM.
+    pub fn ram(&mut self) -> Result<(u32, Vec<u8>)> {
+        let machine = running(&mut self.machine)?;
+        Ok((machine.now(), machine.console.work_ram().to_vec()))
+    }
+
+    /// The variables that the site holds for the moment that was opened.
+    pub async fn stored_variables(&self, errand: &Errand) -> Result<Rows> {
+        let Some((corpus, moment)) = self.script.corpus.as_ref().zip(self.script.last_moment())
+        else {
+            return Ok(Rows::new());
+        };
+        let values = errand.site.values(&moment.id, errand.caller).await?;
+        let values = corpus.game.variables.iter().zip(values);
+        Ok(values
+            .map(|(of, raw)| (of.name.clone(), of.describe(raw)))
+            .collect())
     }
 
     pub fn script(&self) -> &Script {
@@ -145,55 +152,88 @@ impl Session {
                 self.expected,
             ));
         }
-        Ok(self.machine.insert(machine).frame(&self.script, Vec::new()))
+        self.machine = Some(machine);
+        self.frame(Vec::new())
     }
 
-    pub async fn seek(&mut self, frame: u32, errand: &Errand) -> Result<Frame> {
-        // An autosave is of the play's end, so it cannot wait until the console has left that.
-        let _ = self.autosave().await;
-        let machine = running(&mut self.machine)?;
-        machine.seek(&self.script, frame, errand).await?;
-        Ok(machine.frame(&self.script, Vec::new()))
+    pub async fn go(&mut self, motion: Motion, objects: bool, errand: &Errand) -> Result<Frame> {
+        running(&mut self.machine)?.show_objects(objects);
+        let sound = match motion {
+            Motion::Seek(frame) => {
+                // An autosave is of the play's end, so it cannot wait until the console has left that.
+                let _ = self.autosave().await;
+                let machine = running(&mut self.machine)?;
+                machine.seek(&self.script, frame, errand).await?;
+                Vec::new()
+            }
+            Motion::Watch(frames) => running(&mut self.machine)?.run(&self.script, frames)?,
+            Motion::Play {
+                frames,
+                pads,
+                reset,
+            } => self.play(frames, pads, reset)?,
+        };
+        self.frame(sound)
     }
 
-    pub fn run(&mut self, frames: u32, pad: Option<Buttons>) -> Result<Frame> {
+    fn play(&mut self, frames: u32, pads: [u16; 2], reset: bool) -> Result<Vec<u8>> {
         let machine = running(&mut self.machine)?;
-        if let Some(buttons) = pad {
-            let input = Input::pad(buttons & self.script.setup.platform.buttons());
-            machine.branch();
-            self.script.record(machine.now(), input, frames);
+        let setup = &self.script.setup;
+        let pads = [0, 1].map(|port| match setup.ports[port] {
+            Device::Pad => Buttons::from_bits_truncate(pads[port]) & setup.platform.buttons(),
+            _ => Buttons::empty(),
+        });
+        machine.branch();
+        for frame in 0..frames {
+            let reset = if reset && frame == 0 {
+                Reset::Soft
+            } else {
+                Reset::None
+            };
+            let input = Input {
+                pads,
+                reset,
+                ..Input::default()
+            };
+            self.script.record(machine.now() + frame, input);
         }
         let sound = machine.run(&self.script, frames)?;
-        let frame = machine.frame(&self.script, sound);
-        if pad.is_some() {
-            self.note_play(frames)?;
-        }
-        Ok(frame)
+        self.note_play(frames)?;
+        Ok(sound)
+    }
+
+    fn frame(&mut self, sound: Vec<u8>) -> Result<Frame> {
+        let machine = running(&mut self.machine)?;
+        let variables = self.variables.read(machine.console.work_ram());
+        machine.frame(&self.script, sound, variables)
     }
 
     pub async fn locate(&mut self) -> Result<Place> {
         let unsaved = self.autosave().await.err().map(|failure| failure.0);
         let machine = running(&mut self.machine)?;
         let (now, state) = (machine.now(), machine.console.state_hash());
-        let ram = machine.console.work_ram();
-        let variables = (self
-            .script
-            .corpus
-            .iter()
-            .flat_map(|corpus| &corpus.game.variables))
-        .filter_map(|variable| Some(facts::variable(variable, variable.read(ram)?)));
         Ok(Place {
             citation: self.script.citation(now, state.to_string()),
             link: self.script.link(now, state),
-            variables: variables.collect(),
             unsaved,
         })
     }
 
-    pub fn export(&mut self, kind: Export) -> Result<Vec<u8>> {
+    pub async fn export(
+        &mut self,
+        kind: Export,
+        corpora: &Corpora,
+        caller: Caller,
+    ) -> Result<Vec<u8>> {
+        if let (None, None, Some(moment)) =
+            (&self.machine, &self.picture, self.script.last_moment())
+        {
+            self.picture = Some(corpora.png(&moment.id, caller).await?);
+        }
         match kind {
             Export::Moment => Ok(moments_stored::encode(&self.file()?)),
             Export::Picture => Ok(self.file()?.picture),
+            Export::Profile => Ok(self.variables.profile().to_toml().into_bytes()),
             Export::Movie => {
                 let (machine, script) = (running(&mut self.machine)?, &self.script);
                 let inputs = script.inputs().slice(0..machine.now());
@@ -249,22 +289,24 @@ impl Session {
     }
 
     fn file(&mut self) -> Result<MomentFile> {
-        match (&mut self.machine, &self.still) {
+        match (&mut self.machine, self.state.zip(self.picture.as_ref())) {
             (None, Some((state, png))) => {
-                Ok(self.script.file(self.script.end(), *state, png.clone()))
+                Ok(self.script.file(self.script.end(), state, png.clone()))
             }
             (machine, _) => {
                 let machine = running(machine)?;
-                Ok(self
-                    .script
-                    .file(machine.now(), machine.console.state_hash(), machine.png()?))
+                Ok(self.script.file(
+                    machine.now(),
+                    machine.console.state_hash(),
+                    png(&machine.console.picture())?,
+                ))
             }
         }
     }
 }
 
-/// A session, its link and a picture to show for it.
-type Opened = (Session, Option<MomentLink>, Vec<u8>);
+/// A session and its link.
+type Opened = (Session, Option<MomentLink>);
 
 fn running(machine: &mut Option<Machine>) -> Result<&mut Machine> {
     machine

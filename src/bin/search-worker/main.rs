@@ -1,19 +1,26 @@
 //! The search worker: the model and the index, as the command line runs them.
 
+mod keeping;
 mod pictures;
+mod query;
 mod replies;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
-use futures::lock::Mutex;
+use futures::lock::{MappedMutexGuard, Mutex, MutexGuard};
 use moments_app::{
     failure::{Result, fail},
     files,
-    messages::{GivenFile, Payload, search::Request},
+    messages::{
+        GivenFile, Payload,
+        search::{Details, Request, Results},
+    },
+    picture::png_url,
+    site::{Need, Site},
     worker::{Caller, Service, serve},
 };
-use moments_index::{Analogy, CorpusRef, MomentRef, Query};
-use moments_search::{Search, Searcher, Step};
+use moments_index::{CorpusRef, Query};
+use moments_search::{Search, SearchError, Searcher, Step};
 use moments_site::{Catalog, route::SearchLink};
 use moments_stored::Address;
 use moments_tree::MomentId;
@@ -23,11 +30,14 @@ fn main() {
 }
 
 struct SearchWorker {
-    catalog: &'static Catalog,
+    site: Site,
+    catalog_file: &'static [u8],
     /// A searcher runs one search at a time.
     engine: Mutex<Option<Engine>>,
     /// Counts searches, so that one can tell that it has been overtaken.
     turn: Cell<u32>,
+    /// The filter of the last search.
+    filter: RefCell<String>,
 }
 
 struct Engine {
@@ -39,149 +49,140 @@ struct Engine {
 impl Service for SearchWorker {
     type Request = Request;
 
-    fn new(catalog: &'static Catalog) -> Self {
+    fn new(catalog: &'static Catalog, catalog_file: &'static [u8]) -> Self {
         Self {
-            catalog,
+            site: Site::new(catalog),
+            catalog_file,
             engine: Mutex::new(None),
             turn: Cell::new(0),
+            filter: RefCell::default(),
         }
     }
 
     async fn handle(&'static self, request: Request, caller: Caller) -> Result<Payload> {
-        if matches!(request, Request::Search { .. }) {
-            self.turn.set(self.turn.get().wrapping_add(1));
-        }
-        let turn = self.turn.get();
-        let mut slot = self.engine.lock().await;
-        let engine = match &mut *slot {
-            Some(engine) => engine,
-            None => {
-                let index = files::fetch(self.catalog.search, &|_| {}).await?;
-                slot.insert(Engine {
-                    searcher: Searcher::new(&index)?,
-                    last: None,
-                })
-            }
-        };
         match request {
             Request::WarmUp => {
-                finish(&mut engine.searcher, caller, Searcher::warm_up).await?;
-                Payload::of(&())
+                let searcher = &mut self.engine().await?.searcher;
+                Payload::of(&finish(searcher, caller, Searcher::warm_up).await?)
             }
             Request::Search {
                 link,
                 pictures,
                 top,
-            } => {
-                engine.last = None;
-                let query = Query {
-                    top: top as usize,
-                    ..self.query(&link)?
-                };
-                let mut search = start(&mut engine.searcher, query, &link, &pictures).await?;
-                let step = |searcher: &mut Searcher| searcher.preview(&mut search);
-                if let Some(preview) = finish(&mut engine.searcher, caller, step).await? {
-                    caller.preview(Payload::of(&replies::results(preview))?);
-                }
-                let results = loop {
-                    if self.turn.get() != turn {
-                        return fail("A later search took this one's place.");
-                    }
-                    match engine.searcher.advance(&mut search)? {
-                        Step::Done(results) => break results,
-                        Step::Need(addresses) => {
-                            supply(&mut engine.searcher, caller, &addresses).await?;
-                        }
-                    }
-                };
-                engine.last = Some(search);
-                Payload::of(&replies::results(results))
-            }
+            } => Payload::of(&self.search(&link, &pictures, top, caller).await?),
             Request::Timeline(MomentId { game, corpus, .. }) => {
-                let Some(search) = &engine.last else {
+                let Engine { searcher, last } = &mut *self.engine().await?;
+                let Some(search) = last else {
                     return fail("There is no search to graph.");
                 };
                 let corpus = CorpusRef { game, corpus };
                 let step = |searcher: &mut Searcher| searcher.timeline(search, &corpus);
-                let points = finish(&mut engine.searcher, caller, step).await?;
+                let points = finish(searcher, caller, step).await?;
                 Payload::of(&replies::timeline(corpus, &points))
             }
-            Request::Files(games) => {
-                let mut all = Vec::new();
-                for game in games {
-                    let step = |searcher: &mut Searcher| searcher.files(&game);
-                    all.extend(finish(&mut engine.searcher, caller, step).await?);
-                }
-                Payload::of(&all)
+            Request::Details(id) => Payload::of(&self.details(&id, caller).await?),
+            Request::Measure(game) => {
+                let wanted = self.files(&[game], caller).await?;
+                Payload::of(&keeping::bytes_missing(wanted).await?)
+            }
+            Request::Keep { games, programs } => {
+                let wanted = self.files(&games, caller).await?;
+                Payload::of(&keeping::keep(wanted, &programs, self.catalog_file, caller).await?)
             }
         }
     }
 }
 
 impl SearchWorker {
-    /// A link's query, but for its pictures.
-    fn query(&self, link: &SearchLink) -> Result<Query> {
-        let moments = |ids: &[MomentId]| ids.iter().map(reference).collect();
-        let analogy = link.analogy.as_ref().map(|(ids, hundredths)| {
-            let [a, b, c] = ids.each_ref().map(reference);
-            Analogy {
-                a,
-                b,
-                c,
-                alpha: *hundredths as f32 / 100.0,
-            }
-        });
-        let mut scope = Vec::new();
-        for name in &link.scope {
-            let before = scope.len();
-            for game in &self.catalog.games {
-                let chosen = (game.corpora.iter())
-                    .filter(|c| *name == game.name || *name == format!("{}/{}", game.name, c.name));
-                scope.extend(chosen.map(|c| CorpusRef {
-                    game: game.name.clone(),
-                    corpus: c.name.clone(),
-                }));
-            }
-            if scope.len() == before {
-                return fail(format!(
-                    "This site has nothing called \"{name}\" to search in."
-                ));
+    async fn engine(&self) -> Result<MappedMutexGuard<'_, Option<Engine>, Engine>> {
+        let mut slot = self.engine.lock().await;
+        let engine = match slot.take() {
+            Some(engine) => engine,
+            None => Engine {
+                searcher: Searcher::new(&files::fetch(self.site.catalog.search, &|_| {}).await?)?,
+                last: None,
+            },
+        };
+        Ok(MutexGuard::map(slot, |slot| slot.insert(engine)))
+    }
+
+    async fn search(
+        &self,
+        link: &SearchLink,
+        pictures: &[GivenFile],
+        top: u32,
+        caller: Caller,
+    ) -> Result<Results> {
+        let turn = self.turn.get().wrapping_add(1);
+        self.turn.set(turn);
+        self.filter.replace(link.filter.clone());
+        let Engine { searcher, last } = &mut *self.engine().await?;
+        *last = None;
+        let query = Query {
+            top: top as usize,
+            pictures: pictures::read(pictures, &link.areas).await?,
+            ..query::of(self.site.catalog, link)?
+        };
+        let mut search = match query::select(&self.site, &link.filter, &query.scope, caller).await?
+        {
+            Some(selection) => searcher.start_among(query, selection)?,
+            None => searcher.start(query)?,
+        };
+        let step = |searcher: &mut Searcher| searcher.preview(&mut search);
+        if let Some(preview) = finish(searcher, caller, step).await? {
+            caller.preview(Payload::of(&replies::results(preview)?)?);
+        }
+        while self.turn.get() == turn {
+            match searcher.advance(&mut search)? {
+                Step::Need(addresses) => supply(searcher, caller, &addresses).await?,
+                Step::Done(results) => {
+                    *last = Some(search);
+                    return replies::results(results);
+                }
             }
         }
-        Ok(Query {
-            moments: moments(&link.like),
-            more: moments(&link.more),
-            less: moments(&link.less),
-            analogy,
-            scope,
-            ..Query::default()
+        fail("A later search took this one's place.")
+    }
+
+    async fn details(&self, id: &MomentId, caller: Caller) -> Result<Details> {
+        let (site, filter) = (&self.site, self.filter.borrow().clone());
+        let values = async {
+            // A large site's columns are worth their download only to a visitor who filters.
+            match site.catalog.bundled && filter.is_empty() {
+                true => Ok(Vec::new()),
+                false => site.values(id, caller).await,
+            }
+        };
+        let (png, values) = futures::try_join!(site.picture(id, Need::Incidental, caller), values)?;
+        Ok(Details {
+            picture: png.as_deref().map(png_url),
+            variables: replies::variables(&site.locate(id)?.0.variables, &values, &filter),
         })
     }
-}
 
-fn reference(id: &MomentId) -> MomentRef {
-    MomentRef {
-        game: id.game.clone(),
-        corpus: id.corpus.clone(),
-        number: id.number.0,
+    /// Every data file that searching, browsing and replaying these games takes.
+    async fn files(&self, games: &[String], caller: Caller) -> Result<Vec<Address>> {
+        let catalog = self.site.catalog;
+        let mut all = [&[catalog.search], &catalog.examples[..]].concat();
+        for game in games.iter().filter_map(|name| catalog.game(name)) {
+            let step = |searcher: &mut Searcher| searcher.files(&game.name);
+            all.extend(finish(&mut self.engine().await?.searcher, caller, step).await?);
+            all.extend(game.rom);
+            for corpus in &game.corpora {
+                all.extend([corpus.manifest, corpus.tree, corpus.columns].map(|part| part.file));
+                let manifest = self.site.manifest(corpus, caller).await?;
+                all.extend(manifest.parts().map(|part| part.file));
+            }
+        }
+        Ok(all)
     }
 }
 
-async fn start(
-    searcher: &mut Searcher,
-    query: Query,
-    link: &SearchLink,
-    files: &[GivenFile],
-) -> Result<Search> {
-    let pictures = pictures::read(files, &link.areas).await?;
-    Ok(searcher.start(Query { pictures, ..query })?)
-}
-
-/// Repeats `step`, fetching what it needs, until it is done.
+/// Repeats a searcher's `step`, fetching what it needs, until it is done.
 async fn finish<T>(
     searcher: &mut Searcher,
     caller: Caller,
-    mut step: impl FnMut(&mut Searcher) -> std::result::Result<Step<T>, moments_search::SearchError>,
+    mut step: impl FnMut(&mut Searcher) -> std::result::Result<Step<T>, SearchError>,
 ) -> Result<T> {
     loop {
         match step(searcher)? {
@@ -191,6 +192,7 @@ async fn finish<T>(
     }
 }
 
+/// Gives a searcher the files that it has asked for.
 async fn supply(searcher: &mut Searcher, caller: Caller, addresses: &[Address]) -> Result<()> {
     let files = files::fetch_all(addresses, &|progress| caller.progress(progress)).await?;
     for (address, file) in addresses.iter().zip(files) {

@@ -2,17 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use moments_app::messages::{
-    Chart, Point,
-    search::{GameArea, Hit, Pixels, Results, Scene, Timeline},
+use moments_app::{
+    failure::Result,
+    messages::{
+        Chart, Point, Rows,
+        search::{GameArea, Hit, Results, Scene, Timeline},
+    },
+    picture::thumbnail_url,
 };
-use moments_index::{self as index, Area, CorpusRef, MomentRef, Thumbnail, TimelinePoint};
-use moments_tree::{MomentId, MomentNumber};
+use moments_index::{self as index, Area, CorpusRef, MomentRef, TimelinePoint};
+use moments_tree::{MomentId, MomentNumber, Variable};
 
+/// How many variables a card has room for.
+const CARD_VARIABLES: usize = 4;
 /// How many steps of time a graph has.
 const COLUMNS: u64 = 400;
 
-pub fn results(results: index::Results) -> Results {
+pub fn results(results: index::Results) -> Result<Results> {
     let areas = results.pictures.iter().map(|picture| {
         let Area {
             x,
@@ -25,24 +31,37 @@ pub fn results(results: index::Results) -> Results {
             area: [x, y, width, height],
         }
     });
-    Results {
+    Ok(Results {
         confident: results.confident,
         areas: areas.collect(),
-        scenes: results.scenes.iter().map(scene).collect(),
-    }
+        scenes: results.scenes.iter().map(scene).collect::<Result<_>>()?,
+    })
 }
 
-fn scene(index::Scene { best, others }: &index::Scene) -> Scene {
-    Scene {
+/// The variables that say most of a result: those that the filter names, then those with a label,
+/// then those that are not zero.
+pub fn variables(variables: &[Variable], values: &[i64], filter: &str) -> Rows {
+    let is_named = |name: &str| {
+        let mut words = filter.split(|c: char| !c.is_alphanumeric() && c != '_');
+        words.any(|word| word == name) || filter.contains(&format!("`{name}`"))
+    };
+    let ranked = (0..4).flat_map(|rank| {
+        variables.iter().zip(values).filter(move |(of, raw)| {
+            let merits = [is_named(&of.name), of.label(**raw).is_some(), **raw != 0];
+            merits.iter().take_while(|merit| !**merit).count() == rank
+        })
+    });
+    let rows = ranked.map(|(of, raw)| (of.name.clone(), of.describe(*raw)));
+    rows.take(CARD_VARIABLES).collect()
+}
+
+fn scene(index::Scene { best, others }: &index::Scene) -> Result<Scene> {
+    Ok(Scene {
         best: hit(best),
-        thumbnail: Pixels {
-            width: Thumbnail::WIDTH as u32,
-            height: Thumbnail::HEIGHT as u32,
-            rgba: best.thumbnail.rgba(),
-        },
+        thumbnail: thumbnail_url(&best.thumbnail)?,
         landmark: id(&best.moment, best.landmark),
         others: others.iter().map(hit).collect(),
-    }
+    })
 }
 
 fn hit(hit: &index::Hit) -> Hit {

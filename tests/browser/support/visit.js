@@ -36,6 +36,8 @@ export const test = base.extend({
       run,
       /** The moment that is furthest into a game. */
       deepest: (game) => explored(game).reduce((best, moment) => (moment.frame > best.frame ? moment : best)),
+      /** The moments at which the demo's hero is under control, in order of finding. */
+      playable: () => explored("demo").filter(({ variables }) => variables.mode === 1),
       stateHash: (id) => run("replay", id).state_hash,
       picture(id) {
         const path = info.outputPath("frame.png");
@@ -50,6 +52,9 @@ export const results = (page) => page.locator("[data-moment-id]");
 export const player = (page) => page.locator("[data-replay]");
 export const button = (page, name) => page.getByRole("button", { name, exact: true });
 export const frame = async (page) => Number(await player(page).getAttribute("data-frame"));
+/** What the page beside the player says that a variable is. */
+export const variable = (page, name) =>
+  page.locator(".variables .facts div", { has: page.getByText(name, { exact: true }) }).locator("dd");
 export const resultIds = (page) => results(page).evaluateAll((all) => all.map(({ dataset }) => dataset.momentId));
 
 /** Waits until the console stands still in a checked state, and gives that state's hash. */

@@ -1,6 +1,6 @@
 //! A query's picture, with the game area drawn on it for the visitor to correct.
 
-use gloo::file::ObjectUrl;
+use gloo::{file::ObjectUrl, timers::callback::Timeout};
 use leptos::{html::Div, prelude::*};
 use moments_app::messages::search::GameArea;
 use web_sys::{Blob, File, PointerEvent};
@@ -55,11 +55,14 @@ pub fn QueryPicture(index: u32, file: File) -> impl IntoView {
         })
     });
     let name = file.name();
+    let url = ObjectUrl::from(Blob::from(file));
+    let shown = picture(url.to_string(), "Your picture");
+    StoredValue::new_local(Revoked(Some(url)));
     view! {
         <figure class="query-picture">
             <div node_ref=frame on:pointerdown=begin on:pointermove=extend on:pointerup=finish
                 on:pointercancel=move |_| drag.set(None)>
-                {picture(ObjectUrl::from(Blob::from(file)), "Your picture")}
+                {shown}
                 {outline}
             </div>
             <figcaption>{name}</figcaption>
@@ -67,6 +70,16 @@ pub fn QueryPicture(index: u32, file: File) -> impl IntoView {
         {fold("Adjust the game area", move || numbers(search, index, found))}
     }
     .into_any()
+}
+
+/// Revokes an address a little after its picture has gone, as a load that had begun would fail.
+struct Revoked(Option<ObjectUrl>);
+
+impl Drop for Revoked {
+    fn drop(&mut self) {
+        let url = self.0.take();
+        Timeout::new(5000, move || drop(url)).forget();
+    }
 }
 
 /// The x, y, width and height between two corners.

@@ -1,13 +1,17 @@
 //! Looking around without a query.
 
 use leptos::prelude::*;
-use moments_app::messages::replay::{Neighbour, Request};
+use moments_app::{
+    messages::replay::{Neighbour, Request},
+    site::entry,
+};
 use moments_site::{CorpusEntry, GameEntry, route::Route};
 use moments_tree::{MomentId, MomentNumber};
 
 use super::{
     card::tile,
-    parts::{address, button, fetched, icon, list, live, section},
+    games::games,
+    parts::{address, button, fetched, icon, list, section},
     plot::{Plot, Shape},
     thumb::Thumb,
 };
@@ -15,8 +19,6 @@ use crate::{app::App, words};
 
 /// How many moments a gallery starts with, and grows by.
 const GALLERY: u32 = 18;
-/// Games that are listed at first, and added by "more": each has a picture to fetch.
-const GAMES: usize = 24;
 const MAP_HINT: &str = "Moments that look alike lie close together. Choose a point to open it.";
 
 fn moment(game: &GameEntry, corpus: &CorpusEntry, number: u32) -> MomentId {
@@ -37,23 +39,19 @@ fn plot(shape: Shape, label: &'static str, request: impl Fn() -> Request + 'stat
 
 #[component]
 pub fn LibraryPage() -> impl IntoView {
-    let games = &expect_context::<App>().catalog.games;
-    let shown = RwSignal::new(GAMES);
-    let cards = live(move || {
-        let more = (games.len() > shown.get()).then(|| {
-            button("more", "", "Show more games", move || {
-                *shown.write() += GAMES
-            })
+    let catalog = expect_context::<App>().catalog;
+    let cards = games("cards", Vec::new(), game_card);
+    let map = catalog
+        .games
+        .iter()
+        .any(|game| !game.corpora.is_empty())
+        .then(|| {
+            section(
+                "Map of the library",
+                MAP_HINT,
+                plot(Shape::Map, "Map of the library", || Request::Map(None)),
+            )
         });
-        view! { {list("cards", games.iter().take(shown.get()).map(game_card))} {more} }
-    });
-    let map = games.iter().any(|game| !game.corpora.is_empty()).then(|| {
-        section(
-            "Map of the library",
-            MAP_HINT,
-            plot(Shape::Map, "Map of the library", || Request::Map(None)),
-        )
-    });
     view! {
         <h1>"Browse"</h1>
         <p class="lead">"A corpus holds the moments that one crawl of a game found."</p>
@@ -63,10 +61,10 @@ pub fn LibraryPage() -> impl IntoView {
     .into_any()
 }
 
-fn game_card(game: &GameEntry) -> AnyView {
+fn game_card(game: &'static GameEntry) -> AnyView {
     let largest = game.corpora.iter().max_by_key(|corpus| corpus.moments);
-    let cover =
-        largest.map(|corpus| view! { <Thumb id=moment(game, corpus, corpus.moments / 2) /> });
+    let cover = largest
+        .map(|corpus| view! { <Thumb id=moment(game, corpus, corpus.moments / 2) /> }.into_any());
     let corpora = game.corpora.iter().map(|corpus| {
         let href = Route::Browse(Some(format!("{}/{}", game.name, corpus.name))).to_string();
         let text = format!(
@@ -82,12 +80,12 @@ fn game_card(game: &GameEntry) -> AnyView {
         "bring your ROM"
     };
     view! {
-        <li class="card game">
-            <span class="shot">{cover}</span>
+        <div class="game">
+            {cover}
             <h2>{game.title.clone()}</h2>
             <p class="figures">{format!("{} · {rom}", game.platform)}</p>
             {list("links", corpora)}
-        </li>
+        </div>
     }
     .into_any()
 }
@@ -96,7 +94,7 @@ fn game_card(game: &GameEntry) -> AnyView {
 pub fn CorpusPage(name: String) -> impl IntoView {
     let app = expect_context::<App>();
     let (game, corpus) = name.split_once('/').unwrap_or((&name, ""));
-    let (game, corpus) = match app.services().site.entry(game, corpus) {
+    let (game, corpus) = match entry(app.catalog, game, corpus) {
         Ok(found) => found,
         Err(failure) => {
             return view! { <h1>"Browse"</h1><p role="alert">{failure.0}</p> }.into_any();

@@ -1,16 +1,19 @@
 //! One scene among the results, and the smaller link to any moment.
 
-use leptos::{html::Canvas, prelude::*};
-use moments_app::messages::search::{Hit, Pixels, Scene};
+use futures::FutureExt;
+use leptos::prelude::*;
+use moments_app::messages::{
+    Rows,
+    search::{Details, Hit, Request, Scene},
+};
 use moments_tree::MomentId;
 
 use super::{
-    parts::{address, button, fold, list, toggle},
-    thumb::Thumb,
+    parts::{address, button, facts, fold, group, item, later, list, live, toggle},
+    thumb::{Thumb, frame, load},
 };
 use crate::{
     app::App,
-    browser,
     search::{Mark, Search},
     words,
 };
@@ -33,41 +36,57 @@ fn score(hit: &Hit) -> String {
 /// A scene. Until it `is_final`, its place may change, so it is not marked as a result.
 #[component]
 pub fn Card(scene: Scene, is_final: bool) -> impl IntoView {
-    let Scene {
-        best,
-        thumbnail,
-        others,
-        ..
-    } = scene;
-    let (title, time) = caption(&best.id, best.frame);
-    let id = best.id.clone();
-    let full = is_final.then(|| view! { <Thumb id=id.clone() /> });
-    let others = (!others.is_empty()).then(|| {
-        fold(format!("{} more in this scene", others.len()), move || {
-            let tile = |hit: &Hit| tile(hit.id.clone(), hit.frame, Some(score(hit)));
-            list("tiles", others.iter().map(tile))
-        })
-    });
+    let (best, id) = (&scene.best, scene.best.id.clone());
+    let (title, time) = caption(&id, best.frame);
+    let is_ranked = !expect_context::<Search>()
+        .link
+        .read_untracked()
+        .is_only_filter();
+    let score = is_ranked.then(|| format!("score {}", score(best)));
+    let url = RwSignal::new(scene.thumbnail);
+    let rest = is_final.then(|| later(move || rest(&scene.best.id, &scene.others, url)));
     view! {
-        <li class="card">
-            <a href=address(&id) data-moment-id=is_final.then(|| id.to_string())>
-                <span class="shot"><Sketch thumbnail />{full}</span>
-                <strong>{title}</strong>
-                <span class="figures"><span>{time}</span><span class="score">{format!("score {}", score(&best))}</span></span>
-                <code>{id.to_string()}</code>
-            </a>
-            <Marks id=best.id />
-            {others}
-        </li>
+        <a href=address(&id) data-moment-id=is_final.then(|| id.to_string())>
+            {frame(url, "")}
+            <strong>{title}</strong>
+            <span class="figures"><span>{time}</span><span class="score">{score}</span></span>
+            <code>{id.to_string()}</code>
+        </a>
+        {rest}
     }
     .into_any()
 }
 
-#[component]
-fn Sketch(thumbnail: Pixels) -> impl IntoView {
-    let canvas = NodeRef::<Canvas>::new();
-    canvas.on_load(move |canvas| browser::paint(&canvas, &thumbnail));
-    view! { <canvas node_ref=canvas aria-hidden="true" /> }
+/// What can wait until all the cards are up: the real picture, the variables and the buttons.
+fn rest(id: &MomentId, others: &[Hit], url: RwSignal<String>) -> AnyView {
+    let searcher = &expect_context::<App>().services().searcher;
+    let (shown, variables) = (id.clone(), RwSignal::new(Rows::new()));
+    load(Box::new(move || {
+        let request = Request::Details(shown.clone());
+        let fetch = async move {
+            let details: Details = searcher.ask(request).await?;
+            details.picture.and_then(|picture| url.try_set(picture));
+            variables.try_set(details.variables);
+            Ok(())
+        };
+        fetch.boxed_local()
+    }));
+    let has_variables = (expect_context::<App>().catalog.game(&id.game))
+        .is_some_and(|game| !game.variables.is_empty());
+    let mut parts = Vec::new();
+    parts.extend(has_variables.then(|| live(move || facts(variables.get()))));
+    parts.push(view! { <Marks id=id.clone() /> }.into_any());
+    if !others.is_empty() {
+        let others = others.to_vec();
+        parts.push(fold(
+            format!("{} more in this scene", others.len()),
+            move || {
+                let tile = |hit: &Hit| tile(hit.id.clone(), hit.frame, Some(score(hit)));
+                list("tiles", others.iter().map(tile))
+            },
+        ));
+    }
+    group("rest", parts)
 }
 
 #[component]
@@ -79,27 +98,27 @@ fn Marks(id: MomentId) -> impl IntoView {
             search.toggle(&id.get_value(), mark)
         })
     };
-    view! {
-        <div class="marks">
-            {mark(Mark::More, "plus", "More like this")}
-            {mark(Mark::Less, "minus", "Less like this")}
-            {button("square plain", "analogy", "Use in an analogy", move || search.pick(id.get_value()))}
-        </div>
-    }
-    .into_any()
+    let buttons = vec![
+        mark(Mark::More, "plus", "More like this"),
+        mark(Mark::Less, "minus", "Less like this"),
+        button("square plain", "analogy", "Use in an analogy", move || {
+            search.pick(id.get_value())
+        }),
+    ];
+    group("marks", buttons)
 }
 
 /// A list item that links to a moment. With a score, it is a result.
 pub fn tile(id: MomentId, frame: u32, score: Option<String>) -> AnyView {
-    let (title, time) = caption(&id, frame);
-    let (href, result) = (address(&id), score.is_some().then(|| id.to_string()));
-    view! {
-        <li>
+    item(vec![later(move || {
+        let (title, time) = caption(&id, frame);
+        let (href, result) = (address(&id), score.is_some().then(|| id.to_string()));
+        view! {
             <a href=href title=format!("{title}, {id}") data-moment-id=result>
                 <Thumb id=id.clone() />
-                <span class="figures"><span>{time}</span><span>{score}</span></span>
+                <span class="figures"><span>{time}</span><span>{score.clone()}</span></span>
             </a>
-        </li>
-    }
-    .into_any()
+        }
+        .into_any()
+    })])
 }

@@ -1,11 +1,14 @@
 //! The first page.
 
 use leptos::prelude::*;
-use moments_app::files;
+use moments_app::{failure::Doing, files};
 use moments_stored::Address;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{RequestCache, Response};
 
 use super::{
-    parts::{icon, list, section},
+    filter::FilterField,
+    parts::{icon, later, list, section},
     scope::ScopeChooser,
 };
 use crate::{app::App, browser, search::Search, words};
@@ -51,9 +54,12 @@ pub fn HomePage() -> impl IntoView {
             list("examples", examples),
         )
     });
-    let steps = STEPS.map(|(picture, heading, text)| {
-        view! { <li>{icon(picture)}<h2>{heading}</h2><p>{text}</p></li> }.into_any()
-    });
+    let steps = || {
+        let step = |(picture, heading, text)| {
+            view! { <li>{icon(picture)}<h2>{heading}</h2><p>{text}</p></li> }.into_any()
+        };
+        list("steps", STEPS.map(step))
+    };
     view! {
         <div class="hero">
             <div>
@@ -63,11 +69,12 @@ pub fn HomePage() -> impl IntoView {
                     "Give it a screenshot of a game. It finds that very second, and puts you there."
                 </p>
                 <ScopeChooser />
+                <FilterField />
             </div>
             <DropTarget />
         </div>
         {examples}
-        {list("steps", steps)}
+        {later(steps)}
     }
     .into_any()
 }
@@ -89,7 +96,11 @@ fn example(number: u32, file: Address) -> AnyView {
     let (app, search) = (expect_context::<App>(), expect_context::<Search>());
     let try_it = move |_| {
         app.attempt(async move {
-            let jpeg = files::fetch(file, &|_| {}).await?;
+            let url = files::url(file);
+            let response = Response::from(files::request(&url, RequestCache::Default).await?);
+            let jpeg = JsFuture::from(response.blob().or_say(&url)?)
+                .await
+                .or_say(&url)?;
             search.with_pictures(vec![browser::file(
                 &jpeg,
                 &format!("example {number}"),

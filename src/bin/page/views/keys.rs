@@ -1,14 +1,22 @@
-//! Which key is which button, and changing that.
+//! Which key is which button, which pad the keys are, and the reset button.
 
 use leptos::prelude::*;
 use web_sys::KeyboardEvent;
 
-use super::parts::{button, list, live};
+use super::{
+    parts::{button, group, list, live, note, toggle},
+    screen::SCREEN,
+};
 use crate::{
     app::App,
+    browser,
     pad::{BUTTONS, Keys},
     player::Player,
 };
+
+const HINT: &str = "Choose a button to give it another key. Escape pauses; comma and full stop step \
+                    by frame. Gamepads work as soon as you play: the first as the first pad, the \
+                    second as the second, unless this play began with that port empty.";
 
 #[component]
 pub fn KeyChooser() -> impl IntoView {
@@ -27,15 +35,36 @@ pub fn KeyChooser() -> impl IntoView {
             buttons.map(|(index, (_, name, ..))| row(player, index, name, change)),
         )
     });
-    view! {
-        <p class="hint">
-            "Choose a button to give it another key. Escape pauses; comma and full stop step by frame. "
-            "A gamepad works as soon as you play."
-        </p>
-        {rows}
-        {button("", "", "Restore the usual keys", move || change(Keys::default()))}
-    }
-    .into_any()
+    let second = live(move || {
+        let flip = move || player.is_second.set(!player.is_second.get_untracked());
+        let is_plugged = player.facts.get()?.has_second_pad;
+        is_plugged.then(|| {
+            toggle(
+                "",
+                "pad",
+                "Play the second pad",
+                move || player.is_second.get(),
+                flip,
+            )
+        })
+    });
+    let reset = move || {
+        if untrack(|| player.is_ready()) {
+            browser::focus(SCREEN);
+            player.reset();
+        }
+    };
+    let actions = vec![
+        second,
+        button("", "rewind", "Reset the console", reset),
+        button("", "", "Restore the usual keys", move || {
+            change(Keys::default())
+        }),
+    ];
+    group(
+        "",
+        vec![note("hint", HINT), rows, group("actions", actions)],
+    )
 }
 
 fn row(

@@ -10,7 +10,8 @@ use super::{
     card::tile,
     cite::Cite,
     keys::{KeyChooser, KeyLegend},
-    parts::{button, facts, fold, list, live, section},
+    lab::{LabPanel, Variables},
+    parts::{button, facts, fold, group, later, list, live, section, toggle},
     results::Scenes,
     saved::SavedList,
     screen::{SCREEN, Screen},
@@ -21,6 +22,7 @@ use crate::{
     app::App,
     app::permalink,
     browser,
+    lab::Lab,
     player::{Player, Stage},
     search::Search,
     words,
@@ -39,19 +41,19 @@ pub fn MomentPage() -> impl IntoView {
     let results = live(move || {
         has_results
             .get()
-            .then(|| section("Your results", "", Scenes().into_any()))
+            .then(|| later(|| section("Your results", "", Scenes().into_any())))
     });
     let rom = Memo::new(move |_| Some(player.place.read().as_ref()?.citation.rom.clone()));
     let saves = live(move || {
         rom.get()
             .filter(|_| player.is_ready())
-            .map(|rom| view! { <SavedList rom /> })
+            .map(|rom| view! { <SavedList rom /> }.into_any())
     });
     view! {
         {back}
         <div class="moment">
-            <div><Console />{fold("Change the keys", || KeyChooser().into_any())}</div>
-            <About />
+            <div><Console />{fold("Keys, second pad and reset", || KeyChooser().into_any())}</div>
+            {later(|| About().into_any())}
         </div>
         <Neighbours />
         {saves}
@@ -141,32 +143,48 @@ fn About() -> impl IntoView {
         }
         None => view! { <h1>"Moment"</h1> }.into_any(),
     });
+    let lab = expect_context::<Lab>();
+    let is_known = Memo::new(move |_| player.place.read().is_some());
+    let panel = live(move || {
+        let tab = |picture, label, is_lab: bool| {
+            let is_on = move || lab.is_open.get() == is_lab;
+            toggle("plain", picture, label, is_on, move || {
+                lab.is_open.set(is_lab)
+            })
+        };
+        is_known.get().then(|| {
+            let tabs = vec![
+                tab("picture", "This moment", false),
+                tab("chip", "Memory lab", true),
+            ];
+            let content = live(move || match lab.is_open.get() {
+                true => LabPanel().into_any(),
+                false => Details().into_any(),
+            });
+            vec![group("tabs", tabs), content]
+        })
+    });
+    view! {
+        <div class="about" aria-busy=move || player.moving.get().then_some("true") on:pointerdown=move |_| player.pause()>
+            {heading}
+            {panel}
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+fn Details() -> impl IntoView {
+    let player = expect_context::<Player>();
     let rows = live(move || {
-        let (
-            Place {
-                citation,
-                variables,
-                ..
-            },
-            about,
-        ) = player.place.get().zip(player.facts.get())?;
+        let (Place { citation, .. }, about) = player.place.get().zip(player.facts.get())?;
         let hashes = [
             ("State hash".into(), citation.state),
             ("ROM SHA-256".into(), citation.rom),
         ];
-        let variables = (!variables.is_empty())
-            .then(|| view! { <div class="variables"><h2>"Variables"</h2>{facts(variables)}</div> });
-        Some((facts([&about.provenance, &hashes[..]].concat()), variables))
+        Some(facts([&about.provenance, &hashes[..]].concat()))
     });
-    let is_known = Memo::new(move |_| player.place.read().is_some());
-    view! {
-        <div class="about" aria-busy=move || player.moving.get().then_some("true") on:pointerdown=move |_| player.pause()>
-            {heading}
-            {live(move || is_known.get().then(|| view! { <SearchFromHere /><Cite /> }))}
-            {rows}
-        </div>
-    }
-    .into_any()
+    view! { <SearchFromHere /><Variables /><Cite />{rows} }.into_any()
 }
 
 #[component]

@@ -4,11 +4,17 @@ use std::rc::Rc;
 
 use futures::{FutureExt, future::LocalBoxFuture};
 use leptos::prelude::*;
-use moments_app::{failure::Result, messages::Progress};
+use moments_app::{
+    failure::Result,
+    messages::{Progress, Rows},
+};
 use moments_site::route::{MomentLink, Route};
 use moments_tree::MomentId;
 
-use crate::{browser::Latest, words};
+use crate::{
+    browser::{self, Latest},
+    words,
+};
 
 /// One of the pictures of assets/sprites.svg, or nothing for an empty name.
 pub fn icon(name: &str) -> AnyView {
@@ -57,7 +63,7 @@ fn any_button(
     let tooltip = class.contains("square").then(|| label.clone());
     let pressed = move || pressed.get().map(|on| if on { "true" } else { "false" });
     view! {
-        <button class=format!("button {class}") title=tooltip aria-pressed=pressed on:click=move |_| action()>
+        <button type="button" class=format!("button {class}") title=tooltip aria-pressed=pressed on:click=move |_| action()>
             {icon(picture)}
             <span>{label}</span>
         </button>
@@ -67,8 +73,40 @@ fn any_button(
 
 /// A part of the page that is drawn anew whenever a signal that it reads changes.
 pub fn live<V: IntoView>(draw: impl Fn() -> V + Send + 'static) -> AnyView {
-    let draw: Box<dyn Fn() -> AnyView + Send> = Box::new(move || draw().into_any());
+    any_live(Box::new(move || draw().into_any()))
+}
+
+fn any_live(draw: Box<dyn Fn() -> AnyView + Send>) -> AnyView {
     draw.into_any()
+}
+
+/// A part that is drawn in a task of its own, so that many of them do not hold up the page.
+pub fn later(draw: impl Fn() -> AnyView + Send + 'static) -> AnyView {
+    any_later(Box::new(draw))
+}
+
+fn any_later(draw: Box<dyn Fn() -> AnyView + Send>) -> AnyView {
+    let is_due = RwSignal::new(false);
+    browser::soon(Box::new(move || {
+        is_due.try_set(true);
+    }));
+    live(move || is_due.get().then(|| untrack(&draw)))
+}
+
+/// Parts one after the other, in a box whose look `class` chooses.
+pub fn group(class: &'static str, parts: Vec<AnyView>) -> AnyView {
+    view! { <div class=class>{parts}</div> }.into_any()
+}
+
+/// A paragraph whose look `class` chooses.
+pub fn note(class: &'static str, text: impl Into<String>) -> AnyView {
+    let text: String = text.into();
+    view! { <p class=class>{text}</p> }.into_any()
+}
+
+/// One item of a [`list`].
+pub fn item(parts: Vec<AnyView>) -> AnyView {
+    view! { <li>{parts}</li> }.into_any()
 }
 
 /// The address of a moment's page.
@@ -105,7 +143,7 @@ pub fn trouble(message: String, retry: impl Fn() + 'static) -> AnyView {
 }
 
 /// A list of names and values.
-pub fn facts(rows: Vec<(String, String)>) -> AnyView {
+pub fn facts(rows: Rows) -> AnyView {
     let row = |(name, value)| view! { <div><dt>{name}</dt><dd>{value}</dd></div> };
     view! { <dl class="facts">{rows.into_iter().map(row).collect_view()}</dl> }.into_any()
 }
@@ -124,17 +162,19 @@ pub fn list(class: &'static str, items: impl IntoIterator<Item = AnyView>) -> An
 
 /// A disclosure whose content is not made, or fetched, until it is first opened.
 pub fn fold(summary: impl Into<String>, content: impl Fn() -> AnyView + Send + 'static) -> AnyView {
-    let opened = RwSignal::new(false);
+    any_fold(summary.into().into_any(), false, Box::new(content))
+}
+
+/// The same with any summary, and open from the start if it `is_open`.
+pub fn any_fold(summary: AnyView, is_open: bool, content: Box<dyn Fn() -> AnyView + Send>) -> AnyView {
+    let opened = RwSignal::new(is_open);
     let open = move |_| {
         if opened.try_get_untracked() == Some(false) {
             opened.set(true);
         }
     };
-    let (summary, content) = (
-        summary.into(),
-        live(move || opened.get().then(|| untrack(&content))),
-    );
-    view! { <details class="fold" on:toggle=open><summary>{summary}</summary>{content}</details> }
+    let content = live(move || opened.get().then(|| untrack(&content)));
+    view! { <details class="fold" open=is_open on:toggle=open><summary>{summary}</summary>{content}</details> }
         .into_any()
 }
 

@@ -6,7 +6,8 @@ use moments_tree::MomentId;
 
 use super::{
     area::QueryPicture,
-    parts::{address, button, list, live},
+    filter::FilterField,
+    parts::{address, button, group, later, list, live},
     scope::ScopeChooser,
     thumb::Thumb,
 };
@@ -25,9 +26,11 @@ pub fn QueryPanel() -> impl IntoView {
     let pictures = live(move || {
         let (held, files) = search.pictures.get();
         let files = (0..).zip(files).filter(|_| held == key.get());
-        files
-            .map(|(index, file)| view! { <div><QueryPicture index file /></div> })
-            .collect_view()
+        let shown = files.map(|(index, file)| {
+            let picture = move || view! { <QueryPicture index file=file.clone() /> }.into_any();
+            group("", vec![later(picture)])
+        });
+        shown.collect::<Vec<_>>()
     });
     let marked = move |heading: &'static str, mark: Option<Mark>| {
         let ids = Memo::new(move |_| {
@@ -64,6 +67,7 @@ pub fn QueryPanel() -> impl IntoView {
             {marked("More like", Some(Mark::More))}
             {marked("Less like", Some(Mark::Less))}
             <ScopeChooser />
+            <FilterField />
         </aside>
     }
     .into_any()

@@ -9,14 +9,14 @@ use moments_tree::MomentId;
 
 use super::{
     card::Card,
-    parts::{button, fetched, fold, list, live, meter, section, trouble},
+    parts::{button, fetched, fold, group, item, later, list, live, meter, section, trouble},
     plot::{Plot, Shape},
     query::QueryPanel,
 };
 use crate::{
     app::App,
     browser,
-    search::{Search, Status},
+    search::{PAGE, Search, Status},
     words,
 };
 
@@ -36,7 +36,7 @@ pub fn ResultsPage() -> impl IntoView {
             .results
             .get()
             .filter(|_| is_done.get())
-            .map(|found| charts(&found))
+            .map(|found| later(move || charts(&found).into_any()))
     });
     view! {
         <div class="search">
@@ -58,9 +58,11 @@ fn Verdict() -> impl IntoView {
     let verdict = Memo::new(move |_| match (search.status.get(), search.results.get()) {
         (Status::Failed(_), _) => ("The search did not work", ""),
         (Status::Working(_), _) | (_, None) => ("Searching…", ""),
-        (_, Some(found)) if found.scenes.is_empty() => {
-            ("Nothing matches", "There are no moments to search.")
-        }
+        (_, Some(found)) if found.scenes.is_empty() => match search.link.read().filter.is_empty() {
+            true => ("Nothing matches", "There are no moments to search."),
+            false => ("Nothing matches", "No moment passes the filter."),
+        },
+        _ if search.link.read().is_only_filter() => ("Moments that pass the filter", REFINE),
         _ if search.link.read().pictures.is_none() => ("Similar moments", REFINE),
         (_, Some(found)) if found.confident => ("Found it", REFINE),
         _ => (
@@ -99,9 +101,12 @@ pub fn Scenes() -> impl IntoView {
         {
             browser::focus("main");
         }
-        let card =
-            |scene: &search::Scene| view! { <Card scene=scene.clone() is_final /> }.into_any();
-        Some(list("cards", results.scenes.iter().map(card)))
+        let card = |(place, scene): (u32, &search::Scene)| {
+            let scene = scene.clone();
+            let card = move || view! { <Card scene=scene.clone() is_final /> }.into_any();
+            item(vec![if place < PAGE { card() } else { later(card) }])
+        };
+        Some(list("cards", (0..).zip(&results.scenes).map(card)))
     });
     view! { <div class="scenes" aria-busy=move || (!is_done.get()).then_some("true")>{cards}</div> }
         .into_any()
@@ -109,7 +114,14 @@ pub fn Scenes() -> impl IntoView {
 
 fn charts(results: &Results) -> Option<AnyView> {
     let app = expect_context::<App>();
-    let best = results.scenes.first()?.best.id.clone();
+    let link = expect_context::<Search>().link.get();
+    let best = results
+        .scenes
+        .first()
+        .filter(|_| !link.is_only_filter())?
+        .best
+        .id
+        .clone();
     let found: Vec<_> = results
         .scenes
         .iter()
@@ -129,13 +141,23 @@ fn charts(results: &Results) -> Option<AnyView> {
         .count()
         > 1)
     .then(|| map("Results on the map of the library", None, landmarks));
-    let charts = view! {
-        {timeline(best, found.clone())}
-        {map("Results on the map of this corpus", Some(corpus), found)}
-        {of_library}
+    let graph = {
+        let found = found.clone();
+        move || timeline(best.clone(), found.clone())
     };
+    // On a large site the graph is a download of its own.
+    let graph = if app.catalog.bundled {
+        fold("Graph of score against time", graph)
+    } else {
+        graph()
+    };
+    let mut charts = vec![
+        graph,
+        map("Results on the map of this corpus", Some(corpus), found),
+    ];
+    charts.extend(of_library);
     let hint = "Score against time in the first result's corpus. Choose a point to open it.";
-    Some(section("When it happens", hint, charts.into_any()))
+    Some(section("When it happens", hint, group("", charts)))
 }
 
 fn timeline(best: MomentId, found: Vec<MomentId>) -> AnyView {

@@ -9,8 +9,8 @@ use moments_app::{
 use moments_site::route::Route;
 
 use super::{
-    parts::{button, fetched, list, section},
-    thumb::{picture, png_url},
+    parts::{button, fetched, item, later, list, section},
+    thumb::frame,
 };
 use crate::{app::App, player::Player, words};
 
@@ -34,6 +34,7 @@ pub fn SavedList(#[prop(optional)] rom: Option<String>) -> impl IntoView {
     };
     fetched(fetch, |saved: Vec<Saved>| {
         let hint = "Open one to load it. Only the latest automatic ones are kept.";
+        let tile = |saved: Saved| item(vec![later(move || tile(saved.clone()))]);
         let tiles =
             (!saved.is_empty()).then(|| list("tiles large saved", saved.into_iter().map(tile)));
         tiles
@@ -61,14 +62,12 @@ fn tile(saved: Saved) -> AnyView {
         "saved"
     };
     view! {
-        <li>
-            <a href=href>
-                <span class="thumb">{picture(png_url(&saved.picture), "")}</span>
-                <strong>{saved.title}</strong>
-                <span class="figures">{format!("{} · {kind} {}", words::clock(saved.seconds), String::from(day))}</span>
-            </a>
-            {button("square", "close", "Remove", remove)}
-        </li>
+        <a href=href>
+            {frame(RwSignal::new(saved.picture), "")}
+            <strong>{saved.title}</strong>
+            <span class="figures">{format!("{} · {kind} {}", words::clock(saved.seconds), String::from(day))}</span>
+        </a>
+        {button("square", "close", "Remove", remove)}
     }
     .into_any()
 }

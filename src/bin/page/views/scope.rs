@@ -3,7 +3,10 @@
 use leptos::prelude::*;
 use moments_site::GameEntry;
 
-use super::parts::{list, live};
+use super::{
+    games::games,
+    parts::{any_fold, group, item, list, live},
+};
 use crate::{app::App, search::Search, words};
 
 #[component]
@@ -18,41 +21,32 @@ pub fn ScopeChooser() -> impl IntoView {
         }
         several => format!("{} choices", several.len()),
     });
-    let all = choice("All games".into(), None, ().into_any());
-    let choices = [all]
-        .into_iter()
-        .chain(catalog.games.iter().map(game_choice));
-    view! {
-        <details class="fold scope">
-            <summary>"Search in " <strong>{summary}</strong></summary>
-            {list("choices", choices)}
-        </details>
-    }
-    .into_any()
+    let choices = move || {
+        let each = games("each", search.scope.get(), game_choice);
+        group("choices", vec![choice("All games".into(), None), each])
+    };
+    let summary = view! { "Search in " <strong>{summary}</strong> }.into_any();
+    any_fold(summary, false, Box::new(choices))
 }
 
-fn game_choice(game: &GameEntry) -> AnyView {
+fn game_choice(game: &'static GameEntry) -> AnyView {
     let corpora = game.corpora.iter().map(|corpus| {
         let label = format!(
             "{} · {}",
             corpus.name,
             words::count(corpus.moments, "moment")
         );
-        choice(
+        item(vec![choice(
             label,
             Some(format!("{}/{}", game.name, corpus.name)),
-            ().into_any(),
-        )
+        )])
     });
-    choice(
-        game.title.clone(),
-        Some(game.name.clone()),
-        list("corpora", corpora),
-    )
+    let whole = choice(game.title.clone(), Some(game.name.clone()));
+    group("", vec![whole, list("corpora", corpora)])
 }
 
 /// A checkbox for a game or a corpus or, without a name, for everything.
-fn choice(label: String, name: Option<String>, parts: AnyView) -> AnyView {
+fn choice(label: String, name: Option<String>) -> AnyView {
     let search = expect_context::<Search>();
     let name = StoredValue::new(name);
     let is_chosen = move || match &*name.read_value() {
@@ -72,11 +66,6 @@ fn choice(label: String, name: Option<String>, parts: AnyView) -> AnyView {
         }
         search.set_scope(scope);
     };
-    view! {
-        <li>
-            <label><input type="checkbox" prop:checked=is_chosen on:change=flip />{label}</label>
-            {parts}
-        </li>
-    }
-    .into_any()
+    view! { <label class="choice"><input type="checkbox" prop:checked=is_chosen on:change=flip />{label}</label> }
+        .into_any()
 }

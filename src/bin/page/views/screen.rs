@@ -4,8 +4,8 @@ use leptos::{ev, html::Canvas, prelude::*};
 use web_sys::KeyboardEvent;
 
 use super::{
-    parts::{icon, live, meter, trouble},
-    thumb::{picture, png_url},
+    parts::{group, icon, live, meter, note, trouble},
+    thumb::{frame, still},
 };
 use crate::{
     browser, intake,
@@ -14,6 +14,8 @@ use crate::{
 
 /// Selects the element that takes the game's keys.
 pub const SCREEN: &str = ".screen canvas";
+
+const STILL: &str = "The picture of this moment";
 
 #[component]
 pub fn Screen() -> impl IntoView {
@@ -42,15 +44,15 @@ pub fn Screen() -> impl IntoView {
     });
     on_cleanup(move || release.remove());
 
-    let still = live(move || {
-        let facts = player.facts.get().filter(|_| !is_ready.get())?;
-        Some(picture(
-            png_url(&facts.picture),
-            "The picture of this moment",
-        ))
-    });
     // A Memo, so that a refused file does not replace the chooser that has the focus.
     let needs_rom = Memo::new(move |_| matches!(*player.stage.read(), Stage::NeedsRom(_)));
+    let still = live(move || {
+        let facts = player.facts.get().filter(|_| !is_ready.get())?;
+        match &facts.picture {
+            Some(url) => Some(frame(RwSignal::new(url.clone()), STILL)),
+            None => Some(still(facts.place.link.clone()?.id, needs_rom.get(), STILL)),
+        }
+    });
     let label =
         "Game screen. The game's keys take control, Escape pauses, comma and full stop step.";
     view! {
@@ -94,9 +96,13 @@ fn Overlay() -> impl IntoView {
     let work = live(move || match player.stage.get() {
         Stage::Loading(progress) => meter(progress, "Rebuilding the moment…"),
         Stage::Failed(cause) => trouble(cause, move || player.retry()),
-        Stage::Exact | Stage::NeedsRom(_) => ().into_any(),
+        Stage::Exact | Stage::NeedsRom(_) => {
+            let seeking = player.seeking.get();
+            seeking.map(|progress| meter(Some(progress), "")).into_any()
+        }
     });
-    view! { <div class="overlay">{work}</div> }.into_any()
+    let objects = live(move || note("objects", player.objects.get()));
+    group("overlay", vec![work, objects])
 }
 
 #[component]

@@ -12,7 +12,12 @@ use super::{
     results::ResultsPage,
     storage::StoragePage,
 };
-use crate::{app::App, browser, intake, player::Player, search::Search};
+use crate::{
+    app::{App, Notice},
+    browser, intake,
+    player::Player,
+    search::Search,
+};
 
 /// Routes that share a page keep it, and so their scroll position and focus.
 #[derive(Clone, PartialEq)]
@@ -54,7 +59,7 @@ pub fn Shell() -> impl IntoView {
     // A screen reader starts a new page at its top.
     Effect::watch(
         move || page.track(),
-        |_, _, _| browser::focus("main"),
+        |_, _, _| browser::soon(Box::new(focus_page)),
         false,
     );
 
@@ -75,6 +80,16 @@ pub fn Shell() -> impl IntoView {
             <AnalogyTray />
             <Notices />
         </div>
+    }
+}
+
+/// In a task of its own, as moving the focus lays the page out.
+fn focus_page() {
+    if document()
+        .query_selector("main :focus")
+        .is_ok_and(|found| found.is_none())
+    {
+        browser::focus("main");
     }
 }
 
@@ -114,13 +129,27 @@ fn Masthead() -> impl IntoView {
 
 #[component]
 fn Notices() -> impl IntoView {
-    let notice = expect_context::<App>().notice;
+    let App {
+        notice,
+        picture_trouble,
+        ..
+    } = expect_context();
     let shown = live(move || {
-        notice.get().map(|shown| {
-            let dismiss = button("square plain", "close", "Dismiss", move || notice.set(None));
-            let role = shown.is_error.then_some("alert");
-            view! { <div class="notice" role=role><p>{shown.text}</p>{dismiss}</div> }
-        })
+        let (text, is_error, action) = match notice.get() {
+            Some(Notice { text, is_error }) => {
+                let dismiss = button("square plain", "close", "Dismiss", move || notice.set(None));
+                (text, is_error, dismiss)
+            }
+            None => {
+                let text = format!("Some pictures are missing. {}", picture_trouble.get()?);
+                (
+                    text,
+                    false,
+                    button("", "", "Load them again", move || picture_trouble.set(None)),
+                )
+            }
+        };
+        Some(view! { <div class="notice" role=is_error.then_some("alert")><p>{text}</p>{action}</div> }.into_any())
     });
     view! { <div class="notices" role="status">{shown}</div> }.into_any()
 }

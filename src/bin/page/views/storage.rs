@@ -5,7 +5,8 @@ use moments_app::{database::Store, messages::replay::Request};
 use moments_site::GameEntry;
 
 use super::{
-    parts::{button, fetched, list, live, meter, section, trouble},
+    games::games,
+    parts::{button, fetched, item, list, live, meter, note, section, trouble},
     saved::SavedList,
 };
 use crate::{
@@ -29,16 +30,17 @@ pub fn StoragePage() -> impl IntoView {
 }
 
 fn row(title: String, detail: String, action: AnyView) -> AnyView {
-    view! { <li><strong>{title}</strong><span class="figures">{detail}</span>{action}</li> }
-        .into_any()
+    view! { <strong>{title}</strong><span class="figures">{detail}</span>{action} }.into_any()
 }
 
 #[component]
 fn KeptGames() -> impl IntoView {
-    let (catalog, offline) = (expect_context::<App>().catalog, expect_context::<Offline>());
+    let offline = expect_context::<Offline>();
     if !Offline::is_possible() {
-        return view! { <p>"This needs a site on HTTPS, and a window that is not private."</p> }
-            .into_any();
+        return note(
+            "",
+            "This needs a site on HTTPS, and a window that is not private.",
+        );
     }
     let state = live(move || match offline.state.get() {
         Keeping::Settled => ().into_any(),
@@ -46,13 +48,10 @@ fn KeptGames() -> impl IntoView {
         Keeping::Trouble(cause, games) => trouble(cause, move || offline.keep(games.clone())),
     });
     let is_working = move || matches!(*offline.state.read(), Keeping::Working(_));
-    let rows = list(
-        "rows",
-        catalog
-            .games
-            .iter()
-            .map(|game| live(move || game_row(offline, game))),
-    );
+    let rows = games("rows", offline.kept.get_untracked(), |game| {
+        let offline = expect_context();
+        live(move || game_row(offline, game))
+    });
     view! { <fieldset disabled=is_working>{rows}</fieldset>{state} }.into_any()
 }
 
@@ -103,14 +102,18 @@ fn Roms() -> impl IntoView {
                 Ok(())
             });
         };
-        row(title, detail, button("", "close", "Remove", remove))
+        item(vec![row(
+            title,
+            detail,
+            button("", "close", "Remove", remove),
+        )])
     };
     let fetch = move || {
         player.stored.track();
         Store::Roms.keys()
     };
     fetched(fetch, move |hashes: Vec<String>| match hashes.is_empty() {
-        true => view! { <p class="hint">"None yet."</p> }.into_any(),
+        true => note("hint", "None yet."),
         false => list("rows", hashes.into_iter().map(rom_row)),
     })
 }

@@ -1,45 +1,65 @@
 //! A moment's picture.
 
-use gloo::file::{Blob, ObjectUrl};
+use futures::{FutureExt, future::LocalBoxFuture};
 use leptos::prelude::*;
+use moments_app::{failure::Result, messages::replay::Request};
 use moments_tree::MomentId;
-use wasm_bindgen_futures::spawn_local;
 
-use crate::app::App;
+use super::parts::live;
+use crate::{app::App, browser::Latest};
 
-/// Fetches a moment's picture from the site. The text beside it says what it shows.
+/// A moment's picture in a list. The text beside it says what it shows.
 #[component]
 pub fn Thumb(id: MomentId) -> impl IntoView {
-    let site = &expect_context::<App>().services().site;
-    let (url, missing) = (RwSignal::new_local(None::<ObjectUrl>), RwSignal::new(None));
-    spawn_local(async move {
-        match site.picture(&id).await {
-            Ok(png) => drop(url.try_set(Some(png_url(&png)))),
-            Err(failure) => drop(missing.try_set(Some(failure.0))),
-        }
+    still(id, false, "")
+}
+
+/// A moment's picture. One that is not `essential` may be the index's small one.
+pub fn still(id: MomentId, essential: bool, alt: &'static str) -> AnyView {
+    let replayer = &expect_context::<App>().services().replayer;
+    let url = RwSignal::new(String::new());
+    load(Box::new(move || {
+        let id = id.clone();
+        let fetch = async move {
+            url.try_set(replayer.ask(Request::Picture { id, essential }).await?);
+            Ok(())
+        };
+        fetch.boxed_local()
+    }));
+    frame(url, alt)
+}
+
+/// A box of a picture's shape, which shows what is at `url` once there is one.
+pub fn frame(url: RwSignal<String>, alt: &'static str) -> AnyView {
+    let picture = live(move || {
+        Some(url.get())
+            .filter(|url| !url.is_empty())
+            .map(|url| picture(url, alt))
     });
-    let picture = move || url.get().map(|url| picture(url, ""));
-    view! { <span class="thumb" title=move || missing.get()>{picture}</span> }.into_any()
+    view! { <span class="thumb">{picture}</span> }.into_any()
 }
 
-/// An address for a PNG file's bytes.
-pub fn png_url(png: &[u8]) -> ObjectUrl {
-    Blob::new_with_options(png, Some("image/png")).into()
+pub fn picture(url: String, alt: &'static str) -> AnyView {
+    view! { <img src=url alt=alt draggable="false" /> }.into_any()
 }
 
-/// Shows the picture at an object URL, which lives as long as the picture might still be loading.
-pub fn picture(url: ObjectUrl, alt: &'static str) -> AnyView {
-    let address = url.to_string();
-    StoredValue::new_local(Revoked(Some(url)));
-    view! { <img src=address alt=alt draggable="false" /> }.into_any()
-}
-
-/// Revokes an address a little after its picture has gone, as a load that had begun would fail.
-struct Revoked(Option<ObjectUrl>);
-
-impl Drop for Revoked {
-    fn drop(&mut self) {
-        let url = self.0.take();
-        gloo::timers::callback::Timeout::new(5000, move || drop(url)).forget();
-    }
+/// Fetches a picture. After a failure it tries again whenever the page's notice of that goes.
+pub fn load(fetch: Box<dyn Fn() -> LocalBoxFuture<'static, Result<()>>>) {
+    let trouble = expect_context::<App>().picture_trouble;
+    let (has_failed, task) = (RwSignal::new(false), Latest::default());
+    Effect::new(move |ran: Option<()>| {
+        if !(has_failed.get() && trouble.read().is_none()) && ran.is_some() {
+            return;
+        }
+        let fetching = fetch();
+        task.run(async move {
+            let failure = fetching.await.err();
+            // A picture that has left the page is nobody's trouble.
+            if has_failed.try_set(failure.is_some()).is_none()
+                && let Some(failure) = failure
+            {
+                trouble.set(Some(failure.0));
+            }
+        });
+    });
 }

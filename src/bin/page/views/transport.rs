@@ -40,6 +40,7 @@ pub fn Transport() -> impl IntoView {
                 {button("square", "previous", "One frame back", move || player.step_back())}
                 {button("square", "next", "One frame on", move || player.step_forward())}
                 {button("square", "save", "Save this state", move || player.save())}
+                {toggle("square", "objects", "Show moving objects", move || player.shows_objects.get(), move || player.flip_objects())}
                 {toggle("square sound", "sound", "Sound", move || !player.muted.get(), flip_sound)}
                 {enlarge}
             </div>

@@ -30,8 +30,16 @@ struct State {
     drawing: StoredValue<Drawing>,
     viewport: RwSignal<Viewport>,
     chosen: RwSignal<Option<usize>>,
-    /// Where a press last was, and whether it has become a drag.
-    press: StoredValue<Option<([f64; 2], bool)>>,
+    touch: StoredValue<Touch>,
+}
+
+/// The pointers that are down.
+#[derive(Default)]
+struct Touch {
+    /// Each one's id, and where it last was. A second one makes a pinch.
+    pointers: Vec<(i32, [f64; 2])>,
+    /// They have dragged or pinched, so lifting them is no click.
+    has_moved: bool,
 }
 
 #[component]
@@ -47,7 +55,7 @@ pub fn Plot(
         drawing: StoredValue::new(Drawing::new(chart, shape, &marked)),
         viewport: RwSignal::new(Viewport::new(shape)),
         chosen: RwSignal::new(None),
-        press: StoredValue::new(None),
+        touch: StoredValue::default(),
     };
     Effect::new(move || {
         if let Some(canvas) = state.canvas.get() {
@@ -66,7 +74,7 @@ pub fn Plot(
                 on:pointerdown=move |event| state.press(&event)
                 on:pointermove=move |event| state.point(&event)
                 on:pointerup=move |event| state.release(&event)
-                on:pointercancel=move |_| state.press.set_value(None)
+                on:pointercancel=move |event| { state.lift(&event); }
                 on:wheel=move |event| state.roll(&event)
                 on:keydown=move |event| state.key(&event)
             />
@@ -120,15 +128,19 @@ impl State {
             .map_or([0.0; 2], |canvas| pointer_at(event, &canvas))
     }
 
-    fn choose_near(self, at: [f64; 2]) {
-        let Some(canvas) = self.canvas.get_untracked() else {
-            return;
+    /// How many times as wide as high the canvas is.
+    fn aspect(self) -> f64 {
+        let aspect = |canvas: web_sys::HtmlCanvasElement| {
+            f64::from(canvas.width()) / f64::from(canvas.height().max(1))
         };
-        let aspect = f64::from(canvas.width()) / f64::from(canvas.height().max(1));
-        let nearest = self
-            .drawing
-            .read_value()
-            .nearest(at, aspect, self.viewport.get_untracked());
+        self.canvas.get_untracked().map_or(1.0, aspect)
+    }
+
+    fn choose_near(self, at: [f64; 2]) {
+        let nearest =
+            self.drawing
+                .read_value()
+                .nearest(at, self.aspect(), self.viewport.get_untracked());
         if nearest != self.chosen.get_untracked() {
             self.chosen.set(nearest);
         }
@@ -140,26 +152,51 @@ impl State {
                 .canvas
                 .get_untracked()
                 .map(|c| c.set_pointer_capture(event.pointer_id()));
-            self.press.set_value(Some((self.at(event), false)));
+            let mut touch = self.touch.write_value();
+            // A pointer that was lost on the way must not make the next press a pinch.
+            touch.pointers.retain(|_| !event.is_primary());
+            touch.pointers.push((event.pointer_id(), self.at(event)));
+            touch.has_moved = touch.pointers.len() > 1;
         }
     }
 
     fn point(self, event: &PointerEvent) {
-        let at = self.at(event);
-        let Some((from, dragging)) = self.press.get_value() else {
+        let (at, mut touch) = (self.at(event), self.touch.write_value());
+        let is_this = |(id, _): &(i32, _)| *id == event.pointer_id();
+        let Some(index) = touch.pointers.iter().position(is_this) else {
             return self.choose_near(at);
         };
+        let from = touch.pointers[index].1;
         let by = [at[0] - from[0], at[1] - from[1]];
-        if dragging || by[0].abs().max(by[1].abs()) > CLICK_SLACK {
-            self.viewport.write().pan(by);
-            self.press.set_value(Some((at, true)));
+        touch.has_moved |= by[0].abs().max(by[1].abs()) > CLICK_SLACK;
+        if !touch.has_moved {
+            return;
+        }
+        touch.pointers[index].1 = at;
+        match touch.pointers.iter().find(|pointer| !is_this(pointer)) {
+            None => self.viewport.write().pan(by),
+            // Each finger's move stretches the chart about the other one.
+            Some(&(_, other)) => {
+                let spread = |[x, y]: [f64; 2]| {
+                    let (across, down) = ((x - other[0]) * self.aspect(), y - other[1]);
+                    (across * across + down * down).sqrt().max(CLICK_SLACK)
+                };
+                self.viewport.write().zoom(spread(at) / spread(from), other);
+            }
         }
     }
 
+    /// Forgets a pointer, and gives whether its press was a click.
+    fn lift(self, event: &PointerEvent) -> bool {
+        let mut touch = self.touch.write_value();
+        let before = touch.pointers.len();
+        touch.pointers.retain(|(id, _)| *id != event.pointer_id());
+        touch.pointers.len() < before && !touch.has_moved
+    }
+
     fn release(self, event: &PointerEvent) {
-        let press = self.press.write_value().take();
-        if let Some((at, false)) = press {
-            self.choose_near(at);
+        if self.lift(event) {
+            self.choose_near(self.at(event));
             // A finger cannot hover, so its tap shows the preview, which is a link.
             if event.pointer_type() != "touch" {
                 self.open();

@@ -1,0 +1,187 @@
+//! A game's variables: those of the site's profile, and those that the visitor has named.
+
+use js_sys::Uint8Array;
+use moments_app::{
+    database::Store,
+    failure::{Failure, Result, fail},
+    messages::{
+        Rows,
+        lab::{Draft, ENCODINGS},
+    },
+};
+use moments_console::RomHash;
+use moments_stored::{Kind, Stored};
+use moments_tree::{Profile, Variable};
+use serde::{Deserialize, Serialize};
+
+use crate::script::Script;
+
+/// Each is read and drawn at every frame.
+const MAX_OWN: usize = 100;
+/// For all the fields of one variable together.
+const MAX_TYPED_BYTES: usize = 32 << 10;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Own(Vec<Variable>);
+
+impl Stored for Own {
+    const KIND: Kind = Kind {
+        magic: *b"MVAR",
+        version: 1,
+        name: "list of variables",
+        max_bytes: 8 << 20,
+    };
+}
+
+pub struct Variables {
+    rom: RomHash,
+    ram_bytes: usize,
+    published: Profile,
+    own: Own,
+    /// The published profile with the visitor's variables, which replace any of the same name.
+    joined: Profile,
+}
+
+impl Variables {
+    pub async fn load(script: &Script) -> Self {
+        let game = script.corpus.as_ref().map(|corpus| corpus.game);
+        let published = Profile {
+            title: Some(script.title.clone()),
+            licence: game.and_then(|game| game.licence.clone()),
+            redistributable: game.is_some_and(|game| game.rom.is_some()),
+            variables: game.map(|game| game.variables.clone()).unwrap_or_default(),
+        };
+        // A moment opens without storage too. Naming a variable then says what is wrong.
+        let file = Store::Variables.bytes(&script.rom.to_string()).await;
+        let own = file
+            .ok()
+            .flatten()
+            .and_then(|file| moments_stored::decode(&file).ok());
+        let mut variables = Self {
+            rom: script.rom,
+            ram_bytes: script.setup.platform.work_ram_bytes(),
+            published,
+            own: own.unwrap_or_default(),
+            joined: Profile::default(),
+        };
+        variables.join();
+        variables
+    }
+
+    pub fn profile(&self) -> &Profile {
+        &self.joined
+    }
+
+    pub fn read(&self, ram: &[u8]) -> Rows {
+        let row = |of: &Variable| Some((of.name.clone(), of.describe(of.read(ram)?)));
+        self.joined.variables.iter().filter_map(row).collect()
+    }
+
+    /// The visitor's variables, as they would be typed.
+    pub fn drafts(&self) -> Vec<Draft> {
+        self.own.0.iter().map(draft).collect()
+    }
+
+    pub async fn name(&mut self, draft: &Draft) -> Result<()> {
+        let variable = parse(draft)?;
+        variable.check(self.ram_bytes).map_err(Failure)?;
+        let mut own = self.without(&variable.name);
+        if own.0.len() >= MAX_OWN {
+            return fail(format!("You may name up to {MAX_OWN} variables of a game."));
+        }
+        own.0.push(variable);
+        self.store(own).await
+    }
+
+    pub async fn forget(&mut self, name: &str) -> Result<()> {
+        self.store(self.without(name)).await
+    }
+
+    fn without(&self, name: &str) -> Own {
+        let mut own = self.own.clone();
+        own.0.retain(|variable| variable.name != name);
+        own
+    }
+
+    /// With full storage the change still holds while the moment is open, so it can be downloaded.
+    async fn store(&mut self, own: Own) -> Result<()> {
+        self.own = own;
+        self.join();
+        let file = Uint8Array::from(&moments_stored::encode(&self.own)[..]);
+        Store::Variables.put(&self.rom.to_string(), &file).await
+    }
+
+    fn join(&mut self) {
+        self.joined = self.published.clone();
+        for variable in &self.own.0 {
+            self.joined.set_variable(variable.clone());
+        }
+    }
+}
+
+/// An offset into work RAM, in hex with or without `0x` or `$`.
+pub fn address(typed: &str) -> Result<u32> {
+    let lower = typed.trim().to_ascii_lowercase();
+    let digits = lower.trim_start_matches("0x").trim_start_matches('$');
+    u32::from_str_radix(digits, 16).or_else(|_| {
+        fail(format!(
+            "\"{typed}\" is not an address in hex, such as 0x0046."
+        ))
+    })
+}
+
+/// A whole number, in decimal or with `0x` or `$` in hex.
+pub fn whole(typed: &str) -> Result<i64> {
+    let lower = typed.trim().to_ascii_lowercase();
+    let number = match lower.strip_prefix("0x").or(lower.strip_prefix('$')) {
+        Some(digits) => i64::from_str_radix(digits, 16),
+        None => lower.parse(),
+    };
+    number.or_else(|_| fail(format!("\"{typed}\" is not a whole number.")))
+}
+
+pub fn encoding(index: u32) -> (u8, bool) {
+    let (width, signed, _) = ENCODINGS[index as usize % ENCODINGS.len()];
+    (width, signed)
+}
+
+fn parse(draft: &Draft) -> Result<Variable> {
+    if draft.name.len() + draft.labels.len() > MAX_TYPED_BYTES {
+        return fail("A variable's name and labels may take up to 32 KB.");
+    }
+    let factor = |what: &str, typed: &str, usual: f64| match typed.trim() {
+        "" => Ok(usual),
+        text => (text.parse()).or_else(|_| fail(format!("The {what} \"{text}\" is not a number."))),
+    };
+    let label = |line: &str| match line.split_once('=') {
+        Some((value, label)) => Ok((whole(value.trim())?, label.trim().into())),
+        None => fail(format!("The label \"{line}\" is not of the form 3 = Lake.")),
+    };
+    let lines = draft.labels.lines().filter(|line| !line.trim().is_empty());
+    let (width, signed) = encoding(draft.encoding);
+    Ok(Variable {
+        name: draft.name.trim().into(),
+        address: address(&draft.address)?,
+        width,
+        signed,
+        scale: factor("scale", &draft.scale, 1.0)?,
+        offset: factor("offset", &draft.offset, 0.0)?,
+        labels: lines.map(label).collect::<Result<_>>()?,
+    })
+}
+
+fn draft(variable: &Variable) -> Draft {
+    let is_it = |(width, signed, _): &_| (*width, *signed) == (variable.width, variable.signed);
+    let labels = variable.labels.iter();
+    let labels: Vec<_> = labels
+        .map(|(value, label)| format!("{value} = {label}"))
+        .collect();
+    Draft {
+        name: variable.name.clone(),
+        address: format!("{:#06X}", variable.address),
+        encoding: ENCODINGS.iter().position(is_it).unwrap_or(0) as u32,
+        scale: variable.scale.to_string(),
+        offset: variable.offset.to_string(),
+        labels: labels.join("\n"),
+    }
+}
