@@ -1,4 +1,5 @@
-use moments_site::xor;
+use std::sync::{Arc, OnceLock};
+
 use moments_tree::MomentNumber;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -13,17 +14,34 @@ pub(crate) struct Deltas {
     entries: Vec<Entry>,
     /// The first entry, unpacked on first need.
     #[serde(skip)]
-    base: std::sync::OnceLock<Vec<u8>>,
+    base: OnceLock<Arc<[u8]>>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-struct Entry {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Entry {
     number: MomentNumber,
     length: u32,
     packed: ByteBuf,
 }
 
+fn xor(mut bytes: Vec<u8>, base: &[u8]) -> Vec<u8> {
+    for (byte, base) in bytes.iter_mut().zip(base) {
+        *byte ^= base;
+    }
+    bytes
+}
+
 impl Entry {
+    /// `base` is that of the [`Deltas`] that it is for.
+    pub(crate) fn new(number: MomentNumber, bytes: Vec<u8>, base: &[u8]) -> Self {
+        Self {
+            number,
+            length: bytes.len() as u32,
+            // A copy of the exact size: the compressor's buffer is sized for the worst case.
+            packed: lz4_flex::compress(&xor(bytes, base)).to_vec().into(),
+        }
+    }
+
     fn unpack(&self) -> Option<Vec<u8>> {
         let length = self.length as usize;
         (length <= MAX_ENTRY).then(|| lz4_flex::decompress(&self.packed, length).ok())?
@@ -32,12 +50,12 @@ impl Entry {
 
 impl Deltas {
     pub(crate) fn push(&mut self, number: MomentNumber, bytes: &[u8]) {
-        let packed = lz4_flex::compress(&xor(bytes, self.base())).into();
-        self.entries.push(Entry {
-            number,
-            length: bytes.len() as u32,
-            packed,
-        });
+        let base = self.base().unwrap_or_default();
+        self.append(Entry::new(number, bytes.to_vec(), &base));
+    }
+
+    pub(crate) fn append(&mut self, entry: Entry) {
+        self.entries.push(entry);
     }
 
     pub(crate) fn get(&self, number: MomentNumber) -> Option<Vec<u8>> {
@@ -45,8 +63,8 @@ impl Deltas {
             .entries
             .iter()
             .position(|entry| entry.number == number)?;
-        let base = if index == 0 { &[] } else { self.base() };
-        Some(xor(&self.entries[index].unpack()?, base))
+        let base = self.base().filter(|_| index > 0).unwrap_or_default();
+        Some(xor(self.entries[index].unpack()?, &base))
     }
 
     /// Drops `first` and later moments.
@@ -55,11 +73,11 @@ impl Deltas {
         self.base.take();
     }
 
-    fn base(&self) -> &[u8] {
-        match self.entries.first() {
-            Some(first) => self.base.get_or_init(|| first.unpack().unwrap_or_default()),
-            None => &[],
-        }
+    /// What further entries are XORed with, once there is a first.
+    pub(crate) fn base(&self) -> Option<Arc<[u8]>> {
+        let first = self.entries.first()?;
+        let unpack = || first.unpack().unwrap_or_default().into();
+        Some(self.base.get_or_init(unpack).clone())
     }
 }
 

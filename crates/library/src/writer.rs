@@ -1,19 +1,17 @@
+use std::mem;
 use std::path::{Path, PathBuf};
 
 use image::RgbImage;
 use moments_console::{Console, Inputs, Setup, StateHash, power_on};
-use moments_site::PicturePack;
 use moments_stored::Address;
 use moments_tree::{Keyframe, MomentNumber, MomentTree, Origin, Replay};
-use rayon::prelude::*;
 
 use crate::{
-    Game, Result,
+    Chores, Game, Result,
     corpus::{CHECKPOINT, Checkpoint, ORIGIN, OriginFile, TREE},
     error::At,
-    files,
-    pack::{self, Pack, RamPack, StatePack},
-    picture,
+    files, pack,
+    packer::Packer,
 };
 
 /// All that a library keeps of a moment.
@@ -52,21 +50,18 @@ pub struct CorpusWriter {
     tree: MomentTree,
     /// The stored tree, while it is ahead of `tree`.
     ahead: Option<MomentTree>,
+    /// The tree that had this name before it was removed. Its ids must keep their meaning.
+    removed: Option<MomentTree>,
     checkpoint: Option<Vec<u8>>,
     root: Keyframe,
-    /// The packs that the next moment goes into.
-    pictures: PicturePack,
-    rams: RamPack,
-    states: StatePack,
-    /// Pictures that wait to be compressed together, on all threads.
-    uncompressed: Vec<(MomentNumber, RgbImage)>,
+    packer: Packer,
 }
 
 impl CorpusWriter {
     /// Creates or resumes the corpus that these arguments decide. `recipe` is whatever else
     /// decides the crawl, such as the strategy's version and a movie's inputs.
     pub fn open(game: &Game, origin: Origin, setup: Setup, recipe: &[u8]) -> Result<Self> {
-        let name = corpus_name(game, &origin, &setup, recipe);
+        let name = Self::name_for(game, &origin, &setup, recipe);
         let dir = game.dir().join(&name);
         let tree_path = dir.join(TREE);
         let stored: Option<MomentTree> = tree_path
@@ -81,6 +76,8 @@ impl CorpusWriter {
             files::write(&dir.join(ORIGIN), &OriginFile(origin))?;
         }
         let mut writer = Self {
+            removed: game.removed_tree(&name)?,
+            packer: Packer::new(&dir, console.state_encoding()),
             name,
             dir,
             tree: MomentTree::new(game.rom_hash(), setup, root.hash),
@@ -90,10 +87,6 @@ impl CorpusWriter {
                 number: MomentNumber::ROOT,
                 state: root.state.clone(),
             },
-            pictures: PicturePack::default(),
-            rams: RamPack::default(),
-            states: StatePack::new(console.state_encoding()),
-            uncompressed: Vec::new(),
         };
         if stored
             .as_ref()
@@ -111,19 +104,7 @@ impl CorpusWriter {
         let checkpoint: Checkpoint = files::read(&self.dir.join(CHECKPOINT)).ok()?;
         let next = MomentNumber(checkpoint.moments);
         stored.get(MomentNumber(next.0.checked_sub(1)?))?;
-        if !next.0.is_multiple_of(pack::MOMENTS) {
-            let pictures = PicturePack::read(&self.dir, next).ok()?;
-            self.rams = RamPack::read(&self.dir, next).ok()?;
-            self.pictures = pictures;
-            if let Ok(states) = StatePack::read(&self.dir, next)
-                && states.encoding == self.states.encoding
-            {
-                self.states = states;
-            }
-            self.pictures.cut(next);
-            self.rams.0.cut(next);
-            self.states.states.cut(next);
-        }
+        self.packer.reopen(next)?;
         self.tree = stored.prefix(next.index());
         self.checkpoint = Some(checkpoint.crawler);
         Some(())
@@ -149,14 +130,43 @@ impl CorpusWriter {
         &self.tree
     }
 
+    /// The compression that pushes have put off, for idle threads to help with.
+    pub fn chores(&self) -> Chores {
+        self.packer.chores().clone()
+    }
+
     /// Adds the moment that `inputs` reach from `parent`.
+    ///
+    /// Packs are written in the background, so an error may be about earlier moments. Once a pack
+    /// is lost, every commit fails.
     pub fn push(
         &mut self,
         parent: MomentNumber,
         inputs: Inputs,
-        snapshot: Snapshot,
+        mut snapshot: Snapshot,
+    ) -> Result<MomentNumber> {
+        let state = mem::take(&mut snapshot.state);
+        self.push_with_state(parent, inputs, snapshot, || state)
+    }
+
+    /// Like [`Self::push`], with `state` in place of the snapshot's. It is called only for the few
+    /// moments that get a keyframe.
+    pub fn push_with_state(
+        &mut self,
+        parent: MomentNumber,
+        inputs: Inputs,
+        mut snapshot: Snapshot,
+        state: impl FnOnce() -> Vec<u8>,
     ) -> Result<MomentNumber> {
         let number = self.tree.push(parent, inputs, snapshot.hash);
+        let removed = self.removed.as_ref().and_then(|tree| tree.get(number));
+        if removed.is_some() && removed != self.tree.get(number) {
+            let cause = format!(
+                "a removed corpus of this name had another moment {number}; choose another --seed"
+            );
+            self.tree = self.tree.prefix(number.index());
+            return Err(cause).at(&self.dir);
+        }
         if let Some(ahead) = &self.ahead {
             if ahead.get(number) != self.tree.get(number) {
                 let cause = format!("crawling again gave another moment {number} than this tree's");
@@ -166,56 +176,21 @@ impl CorpusWriter {
                 self.ahead = None;
             }
         }
+        if self.tree.wants_keyframe(number) {
+            snapshot.state = state();
+        }
         self.store(number, snapshot)?;
         Ok(number)
     }
 
     fn store(&mut self, number: MomentNumber, snapshot: Snapshot) -> Result<()> {
-        self.rams.0.push(number, &snapshot.ram);
-        if self.tree.wants_keyframe(number) {
-            self.states.states.push(number, &snapshot.state);
-        }
-        self.uncompressed.push((number, snapshot.picture));
-        if (number.0 + 1).is_multiple_of(pack::MOMENTS) {
-            self.write_packs(number)?;
-            self.pictures = PicturePack::default();
-            self.rams = RamPack::default();
-            self.states = StatePack::new(&self.states.encoding);
-        }
-        Ok(())
-    }
-
-    fn write_packs(&mut self, last: MomentNumber) -> Result<()> {
-        let Self {
-            dir,
-            pictures,
-            rams,
-            states,
-            uncompressed,
-            ..
-        } = self;
-        let write_pictures = || {
-            let compress = |(number, image)| (number, picture::encode(&image));
-            for (number, png) in uncompressed.par_drain(..).map(compress).collect::<Vec<_>>() {
-                pictures.push(number, png);
-            }
-            pictures.write(dir, last)
-        };
-        let write_memories = || rams.write(dir, last).and_then(|()| states.write(dir, last));
-        let (memories, pictures) = rayon::join(write_memories, write_pictures);
-        pictures.and(memories)
+        let is_key = self.tree.wants_keyframe(number);
+        self.packer.push(number, snapshot, is_key)
     }
 
     /// Puts `console`, which has this corpus's ROM and setup, at a moment. It may not draw it.
     pub fn restore(&self, number: MomentNumber, console: &mut dyn Console) -> Result<()> {
-        let encoding = console.state_encoding();
-        let open_pack = self.tree.moments().len() as u32 / pack::MOMENTS;
-        let keyframe = |start: MomentNumber| match start.0 / pack::MOMENTS {
-            pack if pack == open_pack => self.states.keyframe(start, encoding),
-            _ => StatePack::read(&self.dir, start)
-                .ok()?
-                .keyframe(start, encoding),
-        };
+        let keyframe = |start| self.packer.keyframe(start);
         let starts = self.tree.ancestry(number);
         pack::replay_from_keyframe(&self.tree, console, starts, number, keyframe)
             .map_or_else(
@@ -227,40 +202,41 @@ impl CorpusWriter {
             .at(&self.dir.join(TREE))
     }
 
-    /// Makes all that was pushed durable, with the bytes that the crawler needs to go on.
+    /// Makes all that was pushed durable, with the bytes that the crawler needs to go on: first the
+    /// packs, then the tree, then the checkpoint.
     pub fn commit(&mut self, crawler: Vec<u8>) -> Result<()> {
-        if self.ahead.is_some() {
-            return Ok(());
-        }
         let moments = self.tree.moments().len() as u32;
-        if !moments.is_multiple_of(pack::MOMENTS) {
-            self.write_packs(MomentNumber(moments - 1))?;
+        if self.ahead.is_some() {
+            // The stored packs hold more than the open ones, and must not be replaced by them.
+            return self.packer.flush_full();
         }
+        self.packer.flush(MomentNumber(moments - 1))?;
         let (tree, checkpoint) = rayon::join(
             || files::write(&self.dir.join(TREE), &self.tree),
             || moments_stored::encode(&Checkpoint { moments, crawler }),
         );
         tree.and_then(|()| files::write_bytes(&self.dir.join(CHECKPOINT), &checkpoint))
     }
-}
 
-/// The strategy and a hash of all that decides the crawl, so that machines agree on names.
-fn corpus_name(game: &Game, origin: &Origin, setup: &Setup, recipe: &[u8]) -> String {
-    let setup = Setup {
-        wrapping: setup.wrapping.unpadded(),
-        ..setup.clone()
-    };
-    let decisive = (
-        game.rom_hash(),
-        setup,
-        &origin.strategy,
-        origin.seed,
-        recipe,
-    );
-    let bytes = postcard::to_stdvec(&decisive).expect("these types have known lengths");
-    format!(
-        "{}-{:.10}",
-        origin.strategy,
-        Address::of(&bytes).file_name()
-    )
+    /// The name of the corpus that [`Self::open`] would open: the strategy and a hash of all that
+    /// decides the crawl, so that machines agree on names.
+    pub fn name_for(game: &Game, origin: &Origin, setup: &Setup, recipe: &[u8]) -> String {
+        let setup = Setup {
+            wrapping: setup.wrapping.unpadded(),
+            ..setup.clone()
+        };
+        let decisive = (
+            game.rom_hash(),
+            setup,
+            &origin.strategy,
+            origin.seed,
+            recipe,
+        );
+        let bytes = postcard::to_stdvec(&decisive).expect("these types have known lengths");
+        format!(
+            "{}-{:.10}",
+            origin.strategy,
+            Address::of(&bytes).file_name()
+        )
+    }
 }

@@ -8,6 +8,19 @@ use crate::{
     Buttons, Console, ConsoleError, Device, Input, Mouse, Output, Region, Reset, Setup, StateHash,
 };
 
+/// What the low and the high byte of a BGR555 colour give to its 24-bit form, red lowest.
+static RGB_OF_BYTE: [[u32; 256]; 2] = {
+    let mut table = [[0; 256]; 2];
+    let mut index = 0;
+    while index < 512 {
+        let bgr555 = (index as u32 % 256) << (index / 256 * 8);
+        let levels = bgr555 & 0x1F | (bgr555 & 0x3E0) << 3 | (bgr555 & 0x7C00) << 6;
+        table[index / 256][index % 256] = levels << 3 | levels >> 2 & 0x07_07_07;
+        index += 1;
+    }
+    table
+};
+
 pub(super) struct Snes(core::Snes);
 
 impl Snes {
@@ -60,11 +73,17 @@ impl Console for Snes {
     fn picture(&mut self) -> RgbImage {
         let frame = self.0.frame();
         let mut picture = RgbImage::new(frame.width as u32, frame.height as u32);
-        for (rgb, bgr555) in picture.as_chunks_mut().0.iter_mut().zip(frame.pixels) {
-            *rgb = [0, 5, 10].map(|shift| {
-                let level = (bgr555 >> shift & 31) as u8;
-                level << 3 | level >> 2
-            });
+        let rgb = |bgr555: u16| {
+            let [low, high] = bgr555.to_le_bytes().map(usize::from);
+            (RGB_OF_BYTE[0][low] | RGB_OF_BYTE[1][high]).to_le_bytes()
+        };
+        let runs = picture.as_chunks_mut::<48>().0.iter_mut();
+        for (run, pixels) in runs.zip(frame.pixels.as_chunks::<16>().0) {
+            // Storing whole words is quicker; the next pixel overwrites the spare byte.
+            for (at, &pixel) in pixels[..15].iter().enumerate() {
+                run[at * 3..][..4].copy_from_slice(&rgb(pixel));
+            }
+            run[45..].copy_from_slice(&rgb(pixels[15])[..3]);
         }
         picture
     }
