@@ -48,6 +48,10 @@ impl Checkpoint {
             },
         })
     }
+
+    pub fn next_frames(&self) -> u64 {
+        self.planned.front().map_or(0, Excursion::frames)
+    }
 }
 
 /// Where the last excursion ended: a moment, and the play since that was not kept.

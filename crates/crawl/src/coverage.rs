@@ -262,13 +262,7 @@ mod tests {
 
     #[test]
     fn each_measure_has_its_value_by_hand() {
-        let byte = |address| Variable {
-            name: String::new(),
-            address,
-            width: 8,
-            signed: false,
-            labels: Default::default(),
-        };
+        let byte = |address| Variable::new("", address);
         let (room, mode) = (byte(0), byte(1));
         let gauge = Gauge {
             embed: &|_| Ok(Vec::new()),

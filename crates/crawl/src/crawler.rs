@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 use moments_console::{Console, Output, Rom, power_on};
 use moments_library::{CorpusWriter, Game, Snapshot};
 use moments_tree::MomentNumber;
-use rayon::prelude::*;
 
 use crate::chance::Chance;
 use crate::checkpoint::{Checkpoint, Cursor};
+use crate::crew::Crew;
 use crate::excursion::{Errand, Excursion, Sighting, Start};
 use crate::glance::Glance;
-use crate::states::{PackedState, StateCache};
+use crate::states::{PagedState, StateCache};
 use crate::strategy::{Candidate, Strategy, Verdict};
 use crate::{CrawlError, Prelude, Recipe};
 
@@ -25,12 +25,14 @@ const COMMIT_INTERVAL: Duration = Duration::from_secs(4);
 const WORK_PER_COMMIT: u32 = 50;
 
 /// How far a crawl has come, over all its runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
     /// Frames of the prelude played.
     pub prelude_frames: u64,
     /// Frames charged to the budget.
     pub frames: u64,
+    /// The length of the next excursion if it is planned, or else 0. It is played whole or not at all.
+    pub next_frames: u64,
     /// Moments in the corpus.
     pub moments: usize,
 }
@@ -44,17 +46,15 @@ pub struct Crawler<'a> {
     seed: u64,
     checkpoint: Checkpoint,
     states: StateCache,
-    /// States for the cache, which wait to be packed together on all threads.
-    unpacked: Vec<(MomentNumber, Vec<u8>)>,
-    cursor_state: Option<Vec<u8>>,
+    cursor_state: Option<PagedState>,
+    crew: Crew,
     idle_consoles: Mutex<Vec<Box<dyn Console>>>,
 }
 
 /// What playing an excursion gave.
 struct Outcome {
     start_ram: Vec<u8>,
-    /// The state at the start, if it had to be rebuilt.
-    start_state: Option<PackedState>,
+    start_state: PagedState,
     sightings: Vec<Sighting>,
     findings: Vec<u8>,
 }
@@ -78,16 +78,33 @@ impl<'a> Crawler<'a> {
         let strategy = recipe.strategy(&rom, &mem::take(&mut checkpoint.strategy))?;
         Ok(Self {
             rom,
+            crew: Crew::new(writer.chores()),
             writer,
             strategy,
             prelude: recipe.prelude,
             seed,
             checkpoint,
             states: StateCache::new(STATE_CACHE_BYTES),
-            unpacked: Vec::new(),
             cursor_state: None,
             idle_consoles: Mutex::default(),
         })
+    }
+
+    /// How far the recipe's corpus has come, if the game has it. Nothing is written.
+    pub fn peek(game: &Game, recipe: &Recipe) -> Result<Option<Tally>, CrawlError> {
+        let name =
+            CorpusWriter::name_for(game, &recipe.origin(), &recipe.setup, &recipe.identity()?);
+        let Ok(corpus) = game.corpus(&name) else {
+            return Ok(None);
+        };
+        // The writer starts again from the root if the checkpoint is lost.
+        let checkpoint = Checkpoint::read(corpus.checkpoint().ok().flatten().as_deref())?;
+        Ok(Some(Tally {
+            prelude_frames: checkpoint.prelude_frames,
+            frames: checkpoint.frames,
+            next_frames: checkpoint.next_frames(),
+            moments: corpus.tree().moments().len(),
+        }))
     }
 
     /// The corpus's name.
@@ -100,6 +117,7 @@ impl<'a> Crawler<'a> {
         Tally {
             prelude_frames: self.checkpoint.prelude_frames,
             frames: self.checkpoint.frames,
+            next_frames: self.checkpoint.next_frames(),
             moments: self.writer.tree().moments().len(),
         }
     }
@@ -115,7 +133,6 @@ impl<'a> Crawler<'a> {
         let mut is_saved = self.writer.checkpoint().is_some();
         let mut next_commit = Instant::now() + COMMIT_INTERVAL;
         while go_on(self.tally()) && self.advance(budget)? {
-            self.pack_states();
             is_saved = false;
             let now = Instant::now();
             if now >= next_commit {
@@ -125,13 +142,6 @@ impl<'a> Crawler<'a> {
             }
         }
         if is_saved { Ok(()) } else { self.commit() }
-    }
-
-    fn pack_states(&mut self) {
-        let pack = |(moment, state): (_, Vec<u8>)| (moment, PackedState::new(&state));
-        for (moment, state) in self.unpacked.par_drain(..).map(pack).collect::<Vec<_>>() {
-            self.states.insert(moment, state);
-        }
     }
 
     fn commit(&mut self) -> Result<(), CrawlError> {
@@ -144,7 +154,7 @@ impl<'a> Crawler<'a> {
     /// Plays a step of the prelude or what fits of a round. False if there was nothing to play.
     fn advance(&mut self, budget: u64) -> Result<bool, CrawlError> {
         if let Some((excursion, must_keep)) = self.prelude.step(self.checkpoint.prelude_steps) {
-            let outcome = self.play(&excursion)?;
+            let outcome = self.play_round(std::slice::from_ref(&excursion))?.remove(0);
             self.checkpoint.prelude_steps += 1;
             self.checkpoint.prelude_frames += excursion.frames();
             self.take(excursion, outcome, Planner::Prelude { must_keep })?;
@@ -165,17 +175,18 @@ impl<'a> Crawler<'a> {
         let count = fitting.count();
         let round: Vec<Excursion> = checkpoint.planned.drain(..count).collect();
 
-        let outcomes = round
-            .par_iter()
-            .with_max_len(1)
-            .map(|excursion| self.play(excursion));
-        let outcomes = outcomes.collect::<Result<Vec<_>, _>>()?;
+        let outcomes = self.play_round(&round)?;
         for (excursion, outcome) in round.into_iter().zip(outcomes) {
             self.checkpoint.frames += excursion.frames();
             self.strategy.depart(&outcome.findings)?;
             self.take(excursion, outcome, Planner::Strategy)?;
         }
         Ok(count > 0)
+    }
+
+    fn play_round(&self, round: &[Excursion]) -> Result<Vec<Outcome>, CrawlError> {
+        let outcomes = self.crew.map(round, |excursion| self.play(excursion));
+        outcomes.into_iter().collect()
     }
 
     fn play(&self, excursion: &Excursion) -> Result<Outcome, CrawlError> {
@@ -191,17 +202,22 @@ impl<'a> Crawler<'a> {
         };
         let start_state = self.return_to(excursion.start, &mut *console)?;
         let start_ram = console.work_ram().to_vec();
-        let (mut sightings, mut findings) = (Vec::new(), Vec::new());
+        let (mut sightings, mut findings) = (Vec::<Sighting>::new(), Vec::new());
         match &excursion.errand {
             Errand::Probe { .. } => findings = self.strategy.probe(&mut *console)?,
             Errand::Play(steps) => {
                 for step in steps {
                     step.play(&mut *console, Output::PICTURE);
-                    let snapshot = Snapshot::take(&mut *console);
+                    let mut snapshot = Snapshot::take(&mut *console);
+                    let before = sightings.last().map_or(&start_state, |last| &last.state);
+                    let state = self
+                        .states
+                        .page(&mem::take(&mut snapshot.state), Some(before));
                     let glance = Glance::of(&snapshot.picture);
                     let point = self.strategy.locate(&snapshot)?;
                     sightings.push(Sighting {
                         snapshot,
+                        state,
                         glance,
                         point,
                     });
@@ -217,28 +233,25 @@ impl<'a> Crawler<'a> {
         })
     }
 
-    /// Gives the moment's state if the cache lacked it.
-    fn return_to(
-        &self,
-        start: Start,
-        console: &mut dyn Console,
-    ) -> Result<Option<PackedState>, CrawlError> {
+    /// Puts the console at an excursion's start, and gives that state.
+    fn return_to(&self, start: Start, console: &mut dyn Console) -> Result<PagedState, CrawlError> {
+        let at_hand = match start {
+            Start::At(moment) => self.states.get(moment),
+            Start::Onward => self.cursor_state.as_ref(),
+        };
+        if let Some(state) = at_hand {
+            state.load(console)?;
+            return Ok(state.clone());
+        }
         let cursor = &self.checkpoint.cursor;
-        match (start, &self.cursor_state) {
-            (Start::At(moment), _) => match self.states.get(moment) {
-                Some(state) => state.load(console)?,
-                None => {
-                    self.writer.restore(moment, console)?;
-                    return Ok(Some(PackedState::new(&console.save_state())));
-                }
-            },
-            (Start::Onward, Some(state)) => console.load_state(state)?,
-            (Start::Onward, None) => {
+        match start {
+            Start::At(moment) => self.writer.restore(moment, console)?,
+            Start::Onward => {
                 self.writer.restore(cursor.moment, console)?;
                 cursor.since.play(console, Output::NONE);
             }
         }
-        Ok(None)
+        Ok(self.states.page(&console.save_state(), None))
     }
 
     /// Puts an excursion's sightings to the strategy and keeps those that are worth it.
@@ -249,10 +262,7 @@ impl<'a> Crawler<'a> {
         planner: Planner,
     ) -> Result<(), CrawlError> {
         if let Start::At(moment) = excursion.start {
-            match outcome.start_state {
-                Some(state) => self.states.insert(moment, state),
-                None => self.states.touch(moment),
-            }
+            self.states.insert(moment, outcome.start_state);
             self.checkpoint.cursor = Cursor::at(moment);
             self.cursor_state = None;
         }
@@ -268,6 +278,9 @@ impl<'a> Crawler<'a> {
                 sighting: &sighting,
                 ram_before: &ram_before,
                 number: MomentNumber(moments.len() as u32),
+                parent: cursor.moment,
+                way: &cursor.since,
+                step_frames: steps[index].frames(),
                 frame: moments[cursor.moment.index()]
                     .frame
                     .saturating_add(cursor.since.frames()),
@@ -278,10 +291,10 @@ impl<'a> Crawler<'a> {
                 Planner::Prelude { must_keep: true } => Verdict::Keep,
                 _ => verdict,
             };
-            ram_before.clone_from(&sighting.snapshot.ram);
-            if excursion.start == Start::Onward {
-                self.cursor_state = Some(sighting.snapshot.state.clone());
+            if index + 1 < steps.len() {
+                ram_before.clone_from(&sighting.snapshot.ram);
             }
+            self.cursor_state = Some(sighting.state.clone());
             self.follow(verdict, sighting)?;
         }
         let tally = self.tally();
@@ -307,15 +320,18 @@ impl<'a> Crawler<'a> {
             Verdict::IfUnseen => has_changed && !pictures.contains(&fingerprint),
             Verdict::Skip => false,
         };
-        let state = (verdict == Verdict::Keep).then(|| sighting.snapshot.state.clone());
         if is_wanted || cursor.since.frames() >= LONGEST_GAP_FRAMES {
             pictures.insert(fingerprint);
             let inputs = mem::take(&mut cursor.since);
-            cursor.moment = self.writer.push(cursor.moment, inputs, sighting.snapshot)?;
+            let (snapshot, state) = (sighting.snapshot, || sighting.state.bytes());
+            cursor.moment =
+                (self.writer).push_with_state(cursor.moment, inputs, snapshot, state)?;
             cursor.glance = Some(sighting.glance);
+            match verdict {
+                Verdict::Keep => self.states.insert(cursor.moment, sighting.state),
+                _ => self.states.insert_briefly(cursor.moment, sighting.state),
+            }
         }
-        self.unpacked
-            .extend(state.map(|state| (cursor.moment, state)));
         Ok(())
     }
 }

@@ -5,7 +5,9 @@ use moments_library::Snapshot;
 use moments_tree::MomentNumber;
 use serde::{Deserialize, Serialize};
 
+use crate::chance::Chance;
 use crate::glance::Glance;
+use crate::states::PagedState;
 
 /// The crawler looks at the console this often: every half second.
 pub(crate) const STEP_FRAMES: u32 = 30;
@@ -62,6 +64,21 @@ pub(crate) fn steps(inputs: &Inputs) -> Vec<Inputs> {
     std::iter::from_fn(next).collect()
 }
 
+/// Cuts whole half seconds into as many pieces, with the first shorter or longer by up to half and the last
+/// making up for it. Play that passes through an animation again then sees other frames of it.
+pub(crate) fn staggered_steps(inputs: &Inputs, chance: &mut Chance) -> Vec<Inputs> {
+    let first = chance.within(STEP_FRAMES / 2 + 1..=STEP_FRAMES * 3 / 2 - 1);
+    let count = inputs.frames().div_ceil(STEP_FRAMES);
+    let cut = |step: u32| match step {
+        0 => 0,
+        _ if step == count => inputs.frames(),
+        _ => first + (step - 1) * STEP_FRAMES,
+    };
+    (0..count)
+        .map(|step| inputs.slice(cut(step)..cut(step + 1)))
+        .collect()
+}
+
 /// One input for some frames.
 pub(crate) fn hold(input: Input, frames: u32) -> Inputs {
     let mut inputs = Inputs::new();
@@ -71,7 +88,9 @@ pub(crate) fn hold(input: Input, frames: u32) -> Inputs {
 
 /// The console after a step.
 pub(crate) struct Sighting {
+    /// Without its saved state, which is `state`.
     pub snapshot: Snapshot,
+    pub state: PagedState,
     pub glance: Glance,
     /// Where the strategy locates it, if it has a space.
     pub point: Vec<f32>,

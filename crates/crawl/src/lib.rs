@@ -13,6 +13,7 @@ mod chance;
 mod checkpoint;
 pub mod coverage;
 mod crawler;
+mod crew;
 pub mod drift;
 mod error;
 mod excursion;

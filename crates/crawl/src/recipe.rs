@@ -10,10 +10,6 @@ use crate::scripted::Scripted;
 use crate::strategy::Strategy;
 use crate::{Actions, CrawlError, Prelude, Space};
 
-/// Part of every corpus's name. Raise it with any change to what a strategy plays or keeps, or to
-/// the checkpoint's layout, so that old corpora are never continued by different rules.
-const STRATEGY_VERSION: u32 = 1;
-
 /// A crawl strategy and its settings.
 #[non_exhaustive]
 pub enum Method<'a> {
@@ -34,6 +30,17 @@ pub enum Method<'a> {
     },
     /// Returns to rarely seen states and acts from there.
     Explore,
+}
+
+impl Method<'_> {
+    /// Part of a corpus's name. Raise it with any change to what the strategy plays or keeps, and
+    /// all of them with the checkpoint's layout, so that no corpus is continued by different rules.
+    fn version(&self) -> u32 {
+        match self {
+            Self::Explore => 2,
+            _ => 1,
+        }
+    }
 }
 
 /// How to crawl. Equal recipes give equal trees, up to where the budget cuts them.
@@ -94,7 +101,7 @@ impl<'a> Recipe<'a> {
             _ => None,
         };
         Ok(postcard::to_stdvec(&(
-            STRATEGY_VERSION,
+            self.method.version(),
             &self.prelude,
             settings,
         ))?)

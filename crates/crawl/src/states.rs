@@ -1,31 +1,63 @@
 //! Console states kept at hand, so that returning to a moment seldom needs a replay.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use moments_console::{Console, ConsoleError};
 use moments_tree::MomentNumber;
 
-/// A saved state, lightly compressed.
-pub(crate) struct PackedState(Box<[u8]>);
+const PAGE_BYTES: usize = 1024;
+/// Enough for the moments of the last few rounds.
+const BRIEF_STATES: usize = 512;
 
-impl PackedState {
-    pub fn new(state: &[u8]) -> Self {
-        // A copy of the exact size: the compressor's buffer is sized for the worst case.
-        Self(lz4_flex::compress_prepend_size(state).as_slice().into())
+struct Page {
+    /// The last page of a state is padded with zeros.
+    bytes: [u8; PAGE_BYTES],
+    /// Counts the pages alive.
+    census: Arc<AtomicUsize>,
+}
+
+impl Drop for Page {
+    fn drop(&mut self) {
+        self.census.fetch_sub(1, Ordering::Relaxed);
+    }
+}
+
+/// A saved state that shares its unchanged pages with the state that it was played from.
+///
+/// Half a second of play changes little, so this is about as small as a compressed state, and ten
+/// times as quick to make and to load.
+#[derive(Clone)]
+pub(crate) struct PagedState {
+    pages: Arc<[Arc<Page>]>,
+    length: usize,
+}
+
+impl PagedState {
+    pub fn load(&self, console: &mut dyn Console) -> Result<(), ConsoleError> {
+        console.load_state(&self.bytes())
     }
 
-    pub fn load(&self, console: &mut dyn Console) -> Result<(), ConsoleError> {
-        let state = lz4_flex::decompress_size_prepended(&self.0);
-        console.load_state(&state.map_err(|error| ConsoleError::State(error.to_string()))?)
+    pub fn bytes(&self) -> Vec<u8> {
+        let mut state = Vec::with_capacity(self.pages.len() * PAGE_BYTES);
+        for page in self.pages.iter() {
+            state.extend_from_slice(&page.bytes);
+        }
+        state.truncate(self.length);
+        state
     }
 }
 
 /// The most recently used states, within a byte limit. It affects speed and never results.
 pub(crate) struct StateCache {
-    states: HashMap<MomentNumber, (u64, PackedState)>,
+    states: HashMap<MomentNumber, (u64, PagedState)>,
     by_use: BTreeMap<u64, MomentNumber>,
+    brief: VecDeque<(MomentNumber, PagedState)>,
     clock: u64,
-    bytes: usize,
+    census: Arc<AtomicUsize>,
+    /// The lengths of the cached states' lists of pages, added up.
+    listed: usize,
     limit: usize,
 }
 
@@ -34,40 +66,71 @@ impl StateCache {
         Self {
             states: HashMap::new(),
             by_use: BTreeMap::new(),
+            brief: VecDeque::new(),
             clock: 0,
-            bytes: 0,
+            census: Arc::default(),
+            listed: 0,
             limit,
         }
     }
 
-    pub fn get(&self, moment: MomentNumber) -> Option<&PackedState> {
-        self.states.get(&moment).map(|(_, state)| state)
-    }
-
-    pub fn touch(&mut self, moment: MomentNumber) {
-        if let Some(state) = self.remove(moment) {
-            self.insert(moment, state);
+    /// Cuts a state into pages, sharing what it can with `like`, or else with the latest state.
+    pub fn page(&self, state: &[u8], like: Option<&PagedState>) -> PagedState {
+        let like = like.or_else(|| self.get(*self.by_use.last_key_value()?.1));
+        let mut known = like.iter().flat_map(|like| like.pages.iter());
+        let page = |content: &[u8]| match known.next() {
+            Some(page) if page.bytes.starts_with(content) => page.clone(),
+            _ => {
+                let mut bytes = [0; PAGE_BYTES];
+                bytes[..content.len()].copy_from_slice(content);
+                self.census.fetch_add(1, Ordering::Relaxed);
+                let census = self.census.clone();
+                Arc::new(Page { bytes, census })
+            }
+        };
+        PagedState {
+            pages: state.chunks(PAGE_BYTES).map(page).collect(),
+            length: state.len(),
         }
     }
 
-    pub fn insert(&mut self, moment: MomentNumber, state: PackedState) {
+    pub fn get(&self, moment: MomentNumber) -> Option<&PagedState> {
+        match self.states.get(&moment) {
+            Some((_, state)) => Some(state),
+            None => Some(&self.brief.iter().find(|(at, _)| *at == moment)?.1),
+        }
+    }
+
+    /// Adds a state that will be wanted soon or not at all.
+    pub fn insert_briefly(&mut self, moment: MomentNumber, state: PagedState) {
+        self.brief.truncate(BRIEF_STATES - 1);
+        self.brief.push_front((moment, state));
+    }
+
+    /// Adds a state, or marks it as used.
+    pub fn insert(&mut self, moment: MomentNumber, state: PagedState) {
         self.remove(moment);
         self.clock += 1;
-        self.bytes += state.0.len();
+        self.listed += state.pages.len();
         self.states.insert(moment, (self.clock, state));
         self.by_use.insert(self.clock, moment);
-        while self.bytes > self.limit
+        while self.bytes() > self.limit
             && let Some((_, &stalest)) = self.by_use.first_key_value()
         {
             self.remove(stalest);
         }
     }
 
-    fn remove(&mut self, moment: MomentNumber) -> Option<PackedState> {
-        let (used, state) = self.states.remove(&moment)?;
-        self.by_use.remove(&used);
-        self.bytes -= state.0.len();
-        Some(state)
+    fn bytes(&self) -> usize {
+        self.census.load(Ordering::Relaxed) * size_of::<Page>()
+            + self.listed * size_of::<Arc<Page>>()
+    }
+
+    fn remove(&mut self, moment: MomentNumber) {
+        if let Some((used, state)) = self.states.remove(&moment) {
+            self.by_use.remove(&used);
+            self.listed -= state.pages.len();
+        }
     }
 }
 
@@ -76,13 +139,25 @@ mod tests {
     use super::*;
 
     #[test]
+    fn states_of_any_length_share_equal_pages_and_come_back_whole() {
+        let cache = StateCache::new(usize::MAX);
+        let first: Vec<u8> = (0..3000).map(|at| (at % 251) as u8).collect();
+        let mut second = first[..2500].to_vec();
+        second[1500] ^= 1;
+        let parent = cache.page(&first, None);
+        let child = cache.page(&second, Some(&parent));
+        assert_eq!(cache.census.load(Ordering::Relaxed), 4);
+        assert_eq!((parent.bytes(), child.bytes()), (first, second));
+        drop(parent);
+        assert_eq!(cache.census.load(Ordering::Relaxed), 3);
+    }
+
+    #[test]
     fn the_least_recently_used_state_goes_first() {
-        let state = || PackedState::new(&[7; 100]);
-        let mut cache = StateCache::new(2 * state().0.len());
-        cache.insert(MomentNumber(1), state());
-        cache.insert(MomentNumber(2), state());
-        cache.touch(MomentNumber(1));
-        cache.insert(MomentNumber(3), state());
+        let mut cache = StateCache::new(PAGE_BYTES * 5 / 2);
+        for number in [1, 2, 1, 3] {
+            cache.insert(MomentNumber(number), cache.page(&[number as u8; 9], None));
+        }
         assert_eq!(
             [1, 2, 3].map(|n| cache.get(MomentNumber(n)).is_some()),
             [true, false, true]

@@ -1,6 +1,6 @@
 //! What the crawler asks of a strategy.
 
-use moments_console::Console;
+use moments_console::{Console, Inputs};
 use moments_library::Snapshot;
 use moments_tree::MomentNumber;
 use serde::Serialize;
@@ -30,6 +30,10 @@ pub(crate) struct Candidate<'a> {
     pub ram_before: &'a [u8],
     /// The number that it gets if it is kept.
     pub number: MomentNumber,
+    /// The latest moment on the way here, and the play since, this step's included.
+    pub parent: MomentNumber,
+    pub way: &'a Inputs,
+    pub step_frames: u32,
     /// Frames since power-on.
     pub frame: u32,
     /// The step belongs to the prelude and not to an excursion that the strategy planned.

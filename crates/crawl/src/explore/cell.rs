@@ -13,6 +13,9 @@ const TRIES_OF_A_STATE: u32 = 2;
 /// Setting out from an area wears it as much as passing through it this often.
 const PASSAGES_OF_A_TRY: u8 = 2;
 
+/// How many kinds of [`Key`] there are.
+pub(super) const KINDS: usize = 4;
+
 /// What a cell stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) enum Key {
@@ -22,6 +25,8 @@ pub(super) enum Key {
     View { view: u32, square: [u16; 2] },
     /// A moment with a rare value in RAM.
     Surprise(MomentNumber),
+    /// A moment whose picture had unusually many new details.
+    Sight(MomentNumber),
 }
 
 impl Key {
@@ -30,6 +35,7 @@ impl Key {
             Self::Area { .. } => 0,
             Self::View { .. } => 1,
             Self::Surprise(_) => 2,
+            Self::Sight(_) => 3,
         }
     }
 }
@@ -46,6 +52,7 @@ pub(super) struct Arrival {
     /// Above zero while the state may come from the game's own demonstration.
     pub hands_off: u8,
     pub reading: Reading,
+    pub is_striking: bool,
 }
 
 impl Arrival {
@@ -66,6 +73,7 @@ impl Arrival {
                 square,
             }),
             surprise,
+            self.is_striking.then_some(Key::Sight(self.moment)),
         ]
         .into_iter()
         .flatten()
@@ -175,11 +183,17 @@ impl Cell {
     }
 
     /// How much another try from here may give, compared with cells of its kind.
-    pub fn promise(&self, worth: &[f32]) -> f32 {
+    pub fn promise(&self, worth: &[f32], latest: MomentNumber) -> f32 {
         let trust = if self.hands_off > 0 { 0.1 } else { 1.0 };
         let (visits, tries) = (1.0 + self.visits as f32, 1.0 + self.tries as f32);
         match self.key {
             Key::Area { .. } => trust * self.freshness(self.held, worth),
+            // What was new long ago has probably been followed up since.
+            Key::Sight(moment) => {
+                let recency = (1.0 + moment.0 as f32) / (1.0 + latest.0 as f32);
+                let squared = recency * recency;
+                trust * squared * squared / (tries * tries)
+            }
             // Late ones come first: a game's opening seconds are full of logos and first values.
             Key::View { .. } | Key::Surprise(_) => {
                 let depth = (self.frame as f32 / 3600.0).min(1.0).sqrt();

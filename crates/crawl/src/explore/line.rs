@@ -12,7 +12,7 @@ use super::play::Bearing;
 use crate::chance::Chance;
 use crate::excursion::STEP_FRAMES;
 
-/// How long a line goes on without a new view, in frames: mostly a little, in many places, and
+/// How long a line goes on without showing anything new, in frames: mostly a little, in many places, and
 /// now and then for minutes.
 const PATIENCES: [(u32, f32); 4] = [(600, 6.0), (1_800, 4.0), (5_400, 1.0), (21_600, 0.1)];
 const FIRST_PATIENCE: u32 = 3_600;
@@ -20,6 +20,8 @@ const FIRST_PATIENCE: u32 = 3_600;
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Head {
     pub moment: MomentNumber,
+    /// Unknown at power-on.
+    pub scene: Option<u32>,
     pub bearing: Bearing,
     pub hands_off: u8,
     /// The line's length in frames.
@@ -31,7 +33,7 @@ pub(super) struct Head {
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Line {
     pub head: Option<Head>,
-    has_begun: bool,
+    pub has_begun: bool,
 }
 
 impl Line {
@@ -40,6 +42,7 @@ impl Line {
         let is_first = !std::mem::replace(&mut self.has_begun, true);
         *self.head.get_or_insert_with(|| Head {
             moment: cell.map_or(MomentNumber::ROOT, |cell| cell.moment),
+            scene: cell.map(|cell| cell.scene),
             bearing: cell.map(|cell| cell.bearing).unwrap_or_default(),
             hands_off: cell.map_or(0, |cell| cell.hands_off),
             length: 0,
@@ -68,6 +71,7 @@ impl Line {
         }
         (head.moment, head.bearing, head.hands_off) =
             (arrival.moment, arrival.bearing, arrival.hands_off);
+        head.scene = Some(arrival.scene);
         self.head
             .take_if(|head| head.since_news >= head.patience)
             .is_none()

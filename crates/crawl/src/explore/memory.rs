@@ -5,6 +5,7 @@
 //! trace on screen, yet it makes known places worth another visit.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -262,15 +263,15 @@ pub(super) fn changed_addresses<'a>(
     after: &'a [u8],
 ) -> impl Iterator<Item = usize> + 'a {
     // Most of RAM is unchanged, and whole blocks compare far faster than bytes.
-    const BLOCK: usize = 128;
-    let blocks = before.chunks(BLOCK).zip(after.chunks(BLOCK)).enumerate();
-    blocks
-        .filter(|(_, (old, new))| old != new)
-        .flat_map(|(block, (old, new))| {
-            (0..old.len())
-                .filter(|&at| old[at] != new[at])
-                .map(move |at| block * BLOCK + at)
-        })
+    let blocks = move |Range { start, end }: Range<usize>, size: usize| {
+        let block = move |start: usize| start..end.min(start + size);
+        let blocks = (start..end).step_by(size).map(block);
+        blocks.filter(move |block| before[block.clone()] != after[block.clone()])
+    };
+    blocks(0..before.len().min(after.len()), 2048)
+        .flat_map(move |large| blocks(large, 64))
+        .flatten()
+        .filter(|&at| before[at] != after[at])
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use moments_console::{Buttons, Device, Input, Inputs, Mouse, Setup};
 use serde::{Deserialize, Serialize};
 
 use crate::chance::Chance;
+use crate::excursion::hold;
 
 const NOTHING: Buttons = Buttons::empty();
 
@@ -183,6 +184,15 @@ impl Player {
             }
         }
     }
+}
+
+/// Opens whatever Start or Select opens in play: a pause screen, a map, an inventory.
+pub(super) fn interruption(frames: u32, chance: &mut Chance) -> Inputs {
+    const PRESS_FRAMES: u32 = 4;
+    let button = chance.pick(&[(Buttons::START, 2.0), (Buttons::SELECT, 1.0)]);
+    let mut inputs = hold(Input::pad(button), PRESS_FRAMES);
+    inputs.push(Input::default(), frames.saturating_sub(PRESS_FRAMES));
+    inputs
 }
 
 /// Presses and releases a button, quickly as for firing or slowly as for full jumps.

@@ -39,45 +39,68 @@ pub(super) fn probe(
     pad: Buttons,
 ) -> Result<Vec<Response>, ConsoleError> {
     let state = console.save_state();
-    let mut film = |buttons| {
-        console.load_state(&state)?;
-        let mut rams = vec![console.work_ram().to_vec()];
-        for _ in 0..HOLD_FRAMES {
-            console.step(&Input::pad(buttons), Output::NONE);
-            rams.push(console.work_ram().to_vec());
-        }
-        Ok::<_, ConsoleError>(rams)
-    };
-    let idle = film(Buttons::empty())?;
+    let start = console.work_ram().to_vec();
+    for _ in 0..HOLD_FRAMES {
+        console.step(&Input::default(), Output::NONE);
+    }
+    let idle_end = console.work_ram().to_vec();
     let mut responses = Vec::new();
     for button in (pad & PROBED).iter() {
-        responses.extend(responses_to(button, &film(button)?, &idle[HOLD_FRAMES]));
+        console.load_state(&state)?;
+        let mut trace = Trace::new(&start);
+        for _ in 0..HOLD_FRAMES {
+            console.step(&Input::pad(button), Output::NONE);
+            trace.follow(console.work_ram());
+        }
+        responses.extend(trace.responses_to(button, &idle_end));
     }
     Ok(responses)
 }
 
-/// `held` is RAM at the start and after each frame; `idle_end` is how it ends without the button.
-fn responses_to(button: Buttons, held: &[Vec<u8>], idle_end: &[u8]) -> Vec<Response> {
-    let end = &held[held.len() - 1];
-    let respond = |address: usize| {
-        let steps = held
-            .windows(2)
-            .map(|pair| pair[1][address].wrapping_sub(pair[0][address]) as i8);
-        let is_smooth = steps.clone().all(|step| step.unsigned_abs() <= FASTEST);
-        let gain = end[address].wrapping_sub(idle_end[address]) as i8;
-        let steps_that_way = steps.filter(|step| step.signum() == gain.signum()).count();
-        let is_steady = is_smooth && steps_that_way >= 4 && gain.unsigned_abs() >= 5;
-        let start = held[0][address];
-        is_steady.then_some(Response {
-            address: address as u32,
-            button,
+/// How each byte of RAM moves while a button is held.
+struct Trace<'a> {
+    start: &'a [u8],
+    latest: Vec<u8>,
+    /// The frames in which it fell, those in which it rose, and those in which it leapt.
+    moves: Vec<[u8; 3]>,
+}
+
+impl<'a> Trace<'a> {
+    fn new(start: &'a [u8]) -> Self {
+        Self {
             start,
-            rose: gain > 0,
-        })
-    };
-    changed_addresses(idle_end, end)
-        .filter_map(respond)
-        .collect()
+            latest: start.to_vec(),
+            moves: vec![[0; 3]; start.len()],
+        }
+    }
+
+    fn follow(&mut self, ram: &[u8]) {
+        for address in changed_addresses(&self.latest, ram).collect::<Vec<_>>() {
+            let step = ram[address].wrapping_sub(self.latest[address]) as i8;
+            let is_leap = step.unsigned_abs() > FASTEST;
+            self.moves[address][if is_leap { 2 } else { usize::from(step > 0) }] += 1;
+            self.latest[address] = ram[address];
+        }
+    }
+
+    /// `idle_end` is how RAM ends without the button.
+    fn responses_to(&self, button: Buttons, idle_end: &[u8]) -> Vec<Response> {
+        let respond = |address: usize| {
+            let gain = self.latest[address].wrapping_sub(idle_end[address]) as i8;
+            let [falls, rises, leaps] = self.moves[address];
+            let steps_that_way = if gain > 0 { rises } else { falls };
+            let is_steady = leaps == 0 && steps_that_way >= 4 && gain.unsigned_abs() >= 5;
+            is_steady.then_some(Response {
+                address: address as u32,
+                button,
+                start: self.start[address],
+                rose: gain > 0,
+            })
+        };
+        changed_addresses(idle_end, &self.latest)
+            .filter_map(respond)
+            .collect()
+    }
 }
 
 /// How one byte has answered the buttons of one axis.
@@ -168,17 +191,25 @@ impl Axis {
 pub(super) struct Steering {
     /// Across, then up and down.
     axes: [Axis; 2],
+    probes: u32,
+    rounds_since_probe: u32,
 }
 
 impl Steering {
-    pub fn wants_probe(&self, round: u64) -> bool {
+    /// Asked once a round. Probes show no pictures, so they thin out even if they find nothing.
+    pub fn takes_probe(&mut self) -> bool {
         let is_settled = self.axes.iter().all(Axis::is_settled);
-        let interval = match round {
-            _ if is_settled => 12,
-            ..100 => 1,
-            _ => 4,
+        let interval = if is_settled {
+            12
+        } else {
+            (1 + self.probes / 10).min(4)
         };
-        round.is_multiple_of(interval)
+        self.rounds_since_probe += 1;
+        let is_due = self.rounds_since_probe >= interval;
+        if is_due {
+            (self.probes, self.rounds_since_probe) = (self.probes + 1, 0);
+        }
+        is_due
     }
 
     pub fn learn(&mut self, responses: &[Response]) {
@@ -259,7 +290,11 @@ mod tests {
         let mut steering = Steering::default();
         for (x, y) in [(41, 200), (93, 120), (170, 64)] {
             let idle = film(Buttons::empty(), x, y);
-            let respond = |button| responses_to(button, &film(button, x, y), &idle[HOLD_FRAMES]);
+            let respond = |button| {
+                let mut trace = Trace::new(&idle[0]);
+                film(button, x, y).iter().for_each(|ram| trace.follow(ram));
+                trace.responses_to(button, &idle[HOLD_FRAMES])
+            };
             steering.learn(&PROBED.iter().flat_map(respond).collect::<Vec<_>>());
         }
         assert_eq!(steering.square(&[0, 0, 0, 70, 0, 130]), Some([2, 4]));

@@ -1,0 +1,92 @@
+//! Shares a round among the threads, and fills their waits with the writer's chores.
+//!
+//! A round ends when its slowest excursion does, and is then judged by one thread. The others
+//! would stand idle through both, so some compression is always held back for those times.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use moments_library::Chores;
+
+/// About as many chores as one excursion takes time.
+const RESERVE_PER_HELPER: usize = 64;
+const LARGEST_RESERVE: usize = 128;
+
+pub(crate) struct Crew {
+    chores: Chores,
+    is_between_rounds: Arc<AtomicBool>,
+}
+
+impl Crew {
+    pub fn new(chores: Chores) -> Self {
+        Self {
+            chores,
+            is_between_rounds: Arc::default(),
+        }
+    }
+
+    /// Gives each task's result, in order. Tasks are started in order too.
+    pub fn map<T: Sync, R: Send + Sync>(
+        &self,
+        tasks: &[T],
+        run: impl Fn(&T) -> R + Sync,
+    ) -> Vec<R> {
+        let helpers = (rayon::current_num_threads() - 1).min(tasks.len());
+        let reserve = (helpers * RESERVE_PER_HELPER).min(LARGEST_RESERVE);
+        let results: Vec<OnceLock<R>> = tasks.iter().map(|_| OnceLock::new()).collect();
+        let (started, finished) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let next = || Some(started.fetch_add(1, Relaxed)).filter(|&index| index < tasks.len());
+        let play = || {
+            while let Some(index) = next() {
+                results[index].get_or_init(|| run(&tasks[index]));
+                finished.fetch_add(1, Relaxed);
+            }
+        };
+        let fill = || {
+            self.chores
+                .work_while(|| finished.load(Relaxed) < tasks.len())
+        };
+        // The helpers clear the surplus, so that the first task, the longest, starts at once.
+        let help = || {
+            self.chores.work_down_to(reserve);
+            play();
+            fill();
+        };
+
+        self.is_between_rounds.store(false, Relaxed);
+        rayon::in_place_scope(|scope| {
+            (0..helpers).for_each(|_| scope.spawn(|_| help()));
+            if helpers == 0 {
+                help();
+            }
+            play();
+            fill();
+        });
+        self.is_between_rounds.store(true, Relaxed);
+        if tasks.len() > 1 {
+            for _ in 0..helpers {
+                let (chores, is_free) = (self.chores.clone(), self.is_between_rounds.clone());
+                rayon::spawn(move || chores.work_while(|| is_free.load(Relaxed)));
+            }
+        }
+        results
+            .into_iter()
+            .filter_map(OnceLock::into_inner)
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_keep_their_order_on_any_number_of_threads() {
+        let tasks: Vec<u32> = (0..50).collect();
+        for threads in [1, 2, 7] {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+            let map = || Crew::new(Chores::default()).map(&tasks, |task| task + 1);
+            assert!(pool.build().unwrap().install(map).into_iter().eq(1..=50));
+        }
+    }
+}
