@@ -10,7 +10,9 @@ use crate::{MAX_MOVIE_BYTES, Movie, MovieError, bk2, fm2, lsmv, smv};
 const ZSTD_MAGIC: &[u8] = &[0x28, 0xB5, 0x2F, 0xFD];
 const EXTENSIONS: [&str; 5] = ["bk2", "tasproj", "lsmv", "smv", "fm2"];
 /// A zipped folder of zipped movies, each itself a zip, is three deep.
-const MAX_DEPTH: u32 = 3;
+pub(crate) const MAX_DEPTH: u32 = 3;
+/// In one zip. Zips within it are bounded by the bytes that they unpack to.
+pub(crate) const MAX_MEMBERS: usize = 10_000;
 
 /// One of the movies in a file.
 #[derive(Debug)]
@@ -46,7 +48,10 @@ fn unpack(bytes: &[u8], depth: u32, allowance: &mut usize) -> Result<Vec<Packed>
         ));
     } else if fm2::recognises(bytes) {
         fm2::read(bytes)?
-    } else if bytes.starts_with(b"PK") && depth <= MAX_DEPTH {
+    } else if bytes.starts_with(b"PK") {
+        if depth > MAX_DEPTH {
+            return Err(MovieError::TooDeep);
+        }
         let mut archive = Archive::open(bytes, allowance)?;
         if bk2::recognises(&archive) {
             bk2::read(&mut archive)?
@@ -74,6 +79,9 @@ pub(crate) struct Archive<'a> {
 impl<'a> Archive<'a> {
     fn open(bytes: &'a [u8], allowance: &'a mut usize) -> Result<Self, MovieError> {
         let zip = ZipArchive::new(Cursor::new(bytes)).map_err(zip_error)?;
+        if zip.len() > MAX_MEMBERS {
+            return Err(MovieError::TooManyMembers);
+        }
         let paths = zip.file_names_raw().map(String::from_utf8_lossy);
         let paths = paths.map(|path| path.replace('\\', "/")).collect();
         Ok(Self {
@@ -145,7 +153,11 @@ impl<'a> Archive<'a> {
                     member: inner.member.or_else(|| Some(path.clone())),
                     movie: inner.movie,
                 })),
-                Err(MovieError::TooLarge) => return Err(MovieError::TooLarge),
+                Err(
+                    error @ (MovieError::TooLarge
+                    | MovieError::TooDeep
+                    | MovieError::TooManyMembers),
+                ) => return Err(error),
                 Err(error) if is_named_a_movie => {
                     packed.push(Packed {
                         member: Some(path),

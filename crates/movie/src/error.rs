@@ -1,5 +1,6 @@
 //! Why a movie cannot be read, played or written.
 
+use crate::archive::{MAX_DEPTH, MAX_MEMBERS};
 use crate::{Format, MAX_MOVIE_BYTES, MAX_MOVIE_FRAMES};
 
 /// Why a movie cannot be read, played or written. Messages read well after a file's name.
@@ -29,6 +30,12 @@ pub enum MovieError {
     /// The file, or what it unpacks to, is past [`MAX_MOVIE_BYTES`].
     #[error("the movie is larger than the limit of {} MiB", MAX_MOVIE_BYTES >> 20)]
     TooLarge,
+    /// Zips lie inside zips further than any real collection's do.
+    #[error("zips are nested deeper than the limit of {MAX_DEPTH}")]
+    TooDeep,
+    /// A zip holds too many files.
+    #[error("the zip holds more files than the limit of {MAX_MEMBERS}")]
+    TooManyMembers,
     /// The movie is past [`MAX_MOVIE_FRAMES`].
     #[error("the movie is longer than the limit of {MAX_MOVIE_FRAMES} frames")]
     TooLong,

@@ -187,6 +187,26 @@ fn smv_skips_its_baseline_record() {
 }
 
 #[test]
+fn an_lsmv_mouse_may_give_its_axes_before_its_buttons() {
+    let mouse_of = |input| {
+        let members = [
+            ("gametype", "snes_ntsc\n"),
+            ("port1", "mouse\n"),
+            ("input", input),
+        ];
+        frames(&Movie::read(&zip(&members)).unwrap())[0].mouse
+    };
+    let expected = Mouse {
+        dx: -4,
+        dy: 9,
+        left: false,
+        right: true,
+    };
+    assert_eq!(mouse_of("F. 0 0|.R -4 9\n"), expected);
+    assert_eq!(mouse_of("F. 0 0|-4 9 .R\n"), expected);
+}
+
+#[test]
 fn smv_mouse_positions_become_movements() {
     let records = [[0, 0, 10, 0, 10, 0, 0], [0, 0, 13, 0, 8, 0, 0x40]].concat();
     let movie = Movie::read(&smv([1, 2], 1, 1, &records)).unwrap();
