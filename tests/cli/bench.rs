@@ -17,3 +17,19 @@ fn bench_names_a_file_that_is_no_rom() {
     let error = Sandbox::new().error("bench profile.toml");
     assert!(error.contains("profile.toml"), "{error}");
 }
+
+#[test]
+fn bench_times_a_crawl_beside_the_bare_core_and_leaves_no_library() {
+    let sandbox = Sandbox::new();
+    let report = sandbox.json("bench demo.sfc --crawl --frames 900 --threads 2");
+    assert_eq!(report["threads"], 2);
+    for figure in ["bare", "one_thread", "all_threads"] {
+        assert!(
+            report["games"][0][figure].as_f64().unwrap() > 0.0,
+            "{figure}"
+        );
+    }
+    assert!(!sandbox.path("library").exists());
+    let error = sandbox.error("bench demo.sfc --crawl --frames 10");
+    assert!(error.contains("too few"), "{error}");
+}

@@ -1,3 +1,5 @@
+mod crawl;
+
 use std::{fmt::Write, hint::black_box, path::PathBuf};
 
 use anyhow::{Context as _, Result};
@@ -19,9 +21,13 @@ pub struct Args {
     #[arg(required = true)]
     roms: Vec<PathBuf>,
 
-    /// Frames to play from power-on, for each figure
-    #[arg(long, value_name = "N", default_value_t = 1800, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
-    frames: u32,
+    /// Time `explore` on one thread and on all, beside the bare core on the same play
+    #[arg(long)]
+    crawl: bool,
+
+    /// Frames to play for each figure [default: 1800, with --crawl 100000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    frames: Option<u32>,
 }
 
 /// Speeds are in frames per CPU second.
@@ -43,13 +49,17 @@ struct Game {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let pads = scripted_pads(args.frames.div_ceil(HOLD));
+    if args.crawl {
+        return crawl::run(&args.roms, args.frames.unwrap_or(100_000), context);
+    }
+    let frames = args.frames.unwrap_or(1800);
+    let pads = scripted_pads(frames.div_ceil(HOLD));
     let progress = context.progress("Timing", args.roms.len() as u64);
     let mut games = Vec::new();
     for path in &args.roms {
         let name = path.display().to_string();
         let (figures, state_hash) =
-            measure(&load_rom(path)?.rom, &pads, args.frames).with_context(|| name.clone())?;
+            measure(&load_rom(path)?.rom, &pads, frames).with_context(|| name.clone())?;
         games.push(Game {
             rom: name,
             state_hash,
@@ -87,7 +97,10 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         )?;
     }
     // The inputs are reported so that another emulator can be timed on the same play.
-    context.report(&json!({ "games": games, "median": median, "frames": args.frames, "hold": HOLD, "pads": pads }), text)
+    context.report(
+        &json!({ "games": games, "median": median, "frames": frames, "hold": HOLD, "pads": pads }),
+        text,
+    )
 }
 
 /// Arbitrary but fixed play that leans right, with Start every two seconds to get past menus.
