@@ -194,11 +194,12 @@ impl Matching {
             }),
             Plan::Complete if verdict.is_related() && !verdict.is_settled() => {
                 let lead = Lead::Frame(
-                    embedder.embed(&attempt.readings[0].completed(verdict.placement, thumbnail))?,
+                    embedder
+                        .embed(&attempt.readings[0].completed(verdict.placement(), thumbnail))?,
                 );
                 Some(Attempt {
                     lead,
-                    hint: Some(verdict.placement),
+                    hint: Some(verdict.placement()),
                     ..attempt.clone()
                 })
             }
@@ -279,11 +280,19 @@ impl Matching {
             .iter()
             .map(|look| look.thumbnail(files))
             .collect::<Result<Vec<_>, _>>()?;
+        let embedder = files.embedder(scope.model())?;
+        let layout = embedder.layout(&attempt.vector);
         let candidates: Vec<Candidate> = (looks.iter().zip(&thumbnails))
-            .map(|(look, (pack, place))| Candidate {
-                cosine: dot(&look.open.vectors().row(look.row()), &attempt.vector),
-                thumbnail: &pack.0[*place],
-                pack: look.pack(),
+            .map(|(look, (pack, place))| {
+                let vector = look.open.vectors().row(look.row());
+                let cosine = dot(&vector, &attempt.vector);
+                let layouts = layout.as_deref().zip(embedder.layout(&vector));
+                Candidate {
+                    cosine,
+                    layout: layouts.map_or(cosine, |(ours, theirs)| dot(ours, &theirs)),
+                    thumbnail: &pack.0[*place],
+                    pack: look.pack(),
+                }
             })
             .collect();
         let is_placed = attempt.hint.is_some()
@@ -339,7 +348,7 @@ impl Matching {
             .filter(Verdict::is_confident);
         let placement = verdict
             .filter(|_| readings.len() == 1)
-            .map(|verdict| verdict.placement);
+            .map(|verdict| verdict.placement());
         readings
             .iter()
             .map(|reading| reading.detected(placement))

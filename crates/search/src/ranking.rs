@@ -12,9 +12,9 @@ use crate::files::Files;
 use crate::scope::{OpenShard, Scope};
 
 /// Moments of one game at least this alike are one scene, wherever they come from.
-const SAME_LOOK: f32 = 0.8;
+const SAME_LOOK: f32 = 0.92;
 /// Moments of one corpus are one scene at this likeness if they are also close in time.
-const SAME_RUN: f32 = 0.55;
+const SAME_RUN: f32 = 0.8;
 /// Three seconds.
 const CLOSE_FRAMES: u32 = 180;
 /// How many moments a scene lists after its best.

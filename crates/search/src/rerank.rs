@@ -30,6 +30,8 @@ const CERTAIN: f32 = 0.98;
 /// A shortlisted frame.
 pub(crate) struct Candidate<'a> {
     pub cosine: f32,
+    /// See [`Evidence::layout`].
+    pub layout: f32,
     pub thumbnail: &'a Thumbnail,
     /// Frames of one pack look alike.
     pub pack: Part,
@@ -55,6 +57,7 @@ pub(crate) fn rerank(
     let judge = |candidate: &Candidate, colours, placement, agreement| {
         Evidence {
             cosine: candidate.cosine,
+            layout: candidate.layout,
             colours,
             agreement,
             placement,
@@ -93,7 +96,7 @@ pub(crate) fn rerank(
             judge(
                 candidate,
                 colours,
-                rough.placement,
+                rough.placement(),
                 overlay.compare(candidate.thumbnail),
             ),
         )
@@ -107,10 +110,10 @@ pub(crate) fn rerank(
     let finalists = verdicts.iter_mut().take(FINALISTS);
     for (place, verdict) in finalists.take_while(|(_, verdict)| verdict.score >= least) {
         let candidate = &candidates[*place];
-        let placement = aligner.polish(&Template::new(candidate.thumbnail), verdict.placement);
+        let placement = aligner.polish(&Template::new(candidate.thumbnail), verdict.placement());
         let polished = judge(
             candidate,
-            verdict.colours,
+            verdict.evidence.colours,
             placement,
             aligner.overlay(placement).compare(candidate.thumbnail),
         );

@@ -234,6 +234,22 @@ fn degrading_is_seeded() {
 }
 
 #[test]
+fn the_default_models_layout_ignores_colours_and_the_rest_ignores_scrolling() {
+    let embedder = Embedder::from_onnx(MODEL).unwrap();
+    let frame = scene(3);
+    let scrolled = RgbImage::from_fn(256, 224, |x, y| frame[((x + 100) % 256, y)]);
+    let recoloured = imageops::huerotate(&frame, 150);
+    let [frame, scrolled, recoloured] =
+        [frame, scrolled, recoloured].map(|picture| embedder.embed(&picture).unwrap());
+    let layout = |other: &[f32]| {
+        let [a, b] = [&frame, other].map(|vector| embedder.layout(vector).unwrap());
+        dot(&a, &b)
+    };
+    assert!(layout(&recoloured) > layout(&scrolled) + 0.3);
+    assert!(dot(&frame, &scrolled) > 0.6);
+}
+
+#[test]
 fn the_default_model_knows_a_degraded_frame_and_is_no_memory_encoder() {
     let embedder = Embedder::from_onnx(MODEL).unwrap();
     let query = embedder
