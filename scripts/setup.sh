@@ -8,7 +8,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 cache=${MOMENTS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/moments}
 wasm=wasm32-unknown-unknown
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$cache/target}
-export PATH=$cache/tools/bin:$cache/toolchain/bin:$cache/python/bin:$PATH
+export PATH=$cache/tools/bin:$cache/toolchain/bin:$cache/python/bin:$PATH:$cache/servers/bin
 
 has() { command -v "$1" > /dev/null; }
 
