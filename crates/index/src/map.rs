@@ -8,6 +8,7 @@ use crate::{CorpusRef, ensure};
 /// A corpus's map has every moment, by number. A library's has the landmarks of all corpora.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Map {
+    /// Empty for a corpus's map in a library, where the game may yet be renamed.
     pub corpora: Vec<CorpusRef>,
     pub points: Vec<MapPoint>,
 }
@@ -34,7 +35,7 @@ impl Stored for Map {
         let is_sound = self
             .points
             .iter()
-            .all(|point| (point.corpus as usize) < self.corpora.len());
+            .all(|point| (point.corpus as usize) < self.corpora.len().max(1));
         ensure(is_sound, "a point belongs to no corpus")
     }
 }

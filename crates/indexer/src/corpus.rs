@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use crate::looks::Look;
 use crate::memory::MemoryEmbedder;
 use crate::store::Store;
-use crate::{Result, cluster, corpus_ref, map};
+use crate::{Result, cluster, map};
 
 /// The part of a corpus's index that depends only on its pictures and the shared model.
 pub(crate) struct Layout {
@@ -50,7 +50,7 @@ impl Layout {
             write_shard(store, corpus, model, &packs)
         };
         let (map, written) = rayon::join(
-            || store.put(&corpus_map(corpus, &ordered)),
+            || store.put(&corpus_map(&ordered)),
             || {
                 arrangement
                     .par_iter()
@@ -237,7 +237,7 @@ fn cover_outliers(centroids: &mut Vec<Vec<f32>>, looks: &[&Look]) {
     }
 }
 
-fn corpus_map(corpus: &Corpus, looks: &[&Look]) -> Map {
+fn corpus_map(looks: &[&Look]) -> Map {
     let positions = map::lay_out(
         &looks
             .iter()
@@ -256,7 +256,7 @@ fn corpus_map(corpus: &Corpus, looks: &[&Look]) -> Map {
     }
     points.sort_by_key(|point| point.number);
     Map {
-        corpora: vec![corpus_ref(corpus)],
+        corpora: Vec::new(),
         points,
     }
 }

@@ -198,12 +198,11 @@ impl Export {
                 .for_each(|pack| *pack = moved[pack].file);
             directory.thumbnails.dedup();
             others.push(&encode(&directory))?;
-            // The game may have been renamed since its map was made.
             let mut map: Map = store.get(corpus.map)?;
-            map.corpora.fill(CorpusRef {
+            map.corpora = vec![CorpusRef {
                 game: game.name.clone(),
                 corpus: corpus.name.clone(),
-            });
+            }];
             others.push(&encode(&map))?;
             for part in beside(corpus) {
                 others.push(&store.bytes(part)?)?;

@@ -67,7 +67,7 @@ const BUNDLED_SHARD_BYTES: u32 = 720_000;
 pub(crate) const BUNDLES: Budget = Budget {
     preview: SMALL_FILES.preview.with_bytes(BUNDLED_SHARD_BYTES, 0),
     first: SMALL_FILES.first.with_bytes(BUNDLED_SHARD_BYTES, 600_000),
-    retry: SMALL_FILES.retry.with_bytes(130_000, 0),
+    retry: SMALL_FILES.retry.with_bytes(130_000, 280_000),
     cap: Some(1_900_000),
 };
 

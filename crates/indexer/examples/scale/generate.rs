@@ -1,6 +1,6 @@
 //! A synthetic game is a real one with four bytes of its ROM changed, so that it has another
 //! identity, and with every picture flipped, scrolled and recoloured in a way of its own. Its trees
-//! and keyframes are the real ones, so it replays, though to the original pictures.
+//! and keyframes are the real ones, so a SNES one replays, though to the original pictures.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

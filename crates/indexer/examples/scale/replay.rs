@@ -1,9 +1,10 @@
-//! How long does a moment take to rebuild from what a site has?
+//! How long does a SNES moment take to rebuild from what a site has?
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use cpu_time::ThreadTime;
+use moments_console::Platform;
 use moments_library::Library;
 use moments_site::{CorpusManifest, KeyframePack};
 use moments_tree::{MomentTree, replay};
@@ -29,8 +30,10 @@ pub fn run(args: &Args) -> Result<()> {
     let (library, site) = (Library::open(&args.library)?, Site::open(&args.data)?);
     let mut rng = ChaCha8Rng::seed_from_u64(args.seed);
     let (mut frames, mut times, mut kilobytes) = (Vec::new(), Vec::new(), Vec::new());
-    for _ in 0..args.count {
-        let (game, corpus, number) = site.any_moment(&mut rng);
+    // A NES keyframe names its ROM, so a synthetic NES game cannot load the real one's.
+    let draws = (0..100 * args.count).map(|_| site.any_moment(&mut rng));
+    let snes = draws.filter(|(game, ..)| game.platform == Platform::Snes);
+    for (game, corpus, number) in snes.take(args.count) {
         let rom = library.game(&game.name)?.rom()?;
         let start = ThreadTime::now();
         let manifest: CorpusManifest = site.load(corpus.manifest)?;
