@@ -31,6 +31,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'=').remove(b'
 
 /// What a page shows.
 #[derive(Clone, Debug, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "a page holds one route")]
 pub enum Route {
     /// The first page.
     Home,
