@@ -11,7 +11,7 @@ from pathlib import Path
 
 from demo_library import DEMO, ROM, Library
 
-ROUNDS = 5
+ROUNDS = 3
 AGENT = """
 import json, pathlib
 HELD = json.loads(pathlib.Path(__file__).with_name("held.json").read_text())

@@ -6,6 +6,7 @@ use super::{plane::Xy, track::Track};
 
 /// Obedience fades by this factor in each frame that tests it.
 const MEMORY: f32 = 0.95;
+const LONG_MEMORY: f32 = 0.99;
 /// By how much a rival must be more obedient to take the player's place.
 const LEAD: f32 = 3.0;
 
@@ -36,6 +37,7 @@ pub(super) fn judge(track: &mut Track, travel: Xy, held: Buttons, screen: Xy) {
     let credit = across + down + followed + 0.3 * f32::from(jumps);
     if credit != 0.0 {
         track.obedience = MEMORY * track.obedience + credit;
+        track.record = LONG_MEMORY * track.record + credit;
     }
 }
 
@@ -45,6 +47,9 @@ pub(super) fn choose<'a>(
     before: Option<u32>,
 ) -> Option<u32> {
     let merit = |track: &Track| track.obedience + if Some(track.id) == before { LEAD } else { 0.0 };
-    let best = tracks.max_by(|a, b| merit(a).total_cmp(&merit(b)))?;
+    // An enemy that patrols agrees with the pad now and then, but not for long.
+    let best = tracks
+        .filter(|track| track.record > 0.0)
+        .max_by(|a, b| merit(a).total_cmp(&merit(b)))?;
     (merit(best) > 0.0).then_some(best.id)
 }

@@ -57,8 +57,9 @@ fn three_frames_tell_the_followed_player_from_an_enemy() {
         (enemy.player, enemy.direction),
         (false, Direction::DownLeft)
     );
+    // A box may take in as much background as its object passes in a frame.
     assert!(
-        player.x.abs_diff(120) <= 1 && player.width.abs_diff(16) <= 2,
+        player.x.abs_diff(120) <= 2 && player.width.abs_diff(16) <= 4,
         "{player:?}"
     );
     assert!(

@@ -14,6 +14,9 @@ const MOST_SIDE: i32 = 96;
 const LEAST_POINTS: usize = 10;
 /// A box takes in changes this far outside it.
 const GROWTH: i32 = 3;
+/// A game may move things in every other frame only. What leaps farther than this and then rests
+/// is a pattern that repeats.
+const MOST_JERK: i32 = 4;
 /// A pixel is forgotten once the object has shown itself this often without it.
 const POINT_LIFE: u8 = 10;
 /// A track ends after this many frames in which its pixels are not found.
@@ -51,8 +54,9 @@ pub(super) struct Track {
     conformity: f32,
     /// The mean contrast of its edges.
     contrast: u32,
-    /// How well it has obeyed the pad.
+    /// How well it has obeyed the pad of late, and over some seconds.
     pub obedience: f32,
+    pub record: f32,
     /// It has been seen to move across the screen.
     pub has_travelled: bool,
     /// A bit for each of the last eight steps, set if it moved over the ground.
@@ -93,8 +97,7 @@ impl Track {
             is_own && still >= LEAST_POINTS && 3 * moved <= still
         };
         let verdicts = [0, 1].map(|side| moves((&sides[side], shifts[side])));
-        // What jumps in one frame and rests in the other is a pattern that repeats.
-        if verdicts == [false; 2] || (shifts[0] - shifts[1]).length() > 2 {
+        if verdicts == [false; 2] || (shifts[0] - shifts[1]).length() > MOST_JERK {
             return None;
         }
         let mut track = Self {
@@ -108,6 +111,7 @@ impl Track {
             steps: 0.0,
             contrast: 0,
             obedience: 0.0,
+            record: 0.0,
             has_travelled: false,
             recent_moves: 0,
             lost: 0,
@@ -275,6 +279,7 @@ impl Track {
     pub fn absorb(&mut self, other: Self) {
         self.bounds = self.bounds.union(other.bounds);
         self.obedience = self.obedience.max(other.obedience);
+        self.record = self.record.max(other.record);
         self.idle = self.idle.min(other.idle);
         self.points.extend(other.points);
     }
