@@ -91,7 +91,7 @@ async fn download(address: Address, cache: RequestCache, arrived: &dyn Fn(u32)) 
     Ok(file)
 }
 
-/// Frees a buffer now. A worker makes so little other garbage that it is seldom collected.
+/// Frees a buffer now. Rust makes so little other garbage that it is seldom collected.
 pub fn release(buffer: &ArrayBuffer) {
     // Where this method is missing, the collector gets there in the end.
     let _ = buffer.transfer_with_length(0);

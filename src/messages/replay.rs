@@ -1,10 +1,10 @@
 //! Requests to the replay worker, and its replies.
 
+use js_sys::Uint8ClampedArray;
 use moments_site::{citation::Citation, route::MomentLink};
 use moments_tree::MomentId;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-use web_sys::ImageData;
 
 use super::{GivenFile, Rows, lab};
 
@@ -154,8 +154,7 @@ pub struct Neighbour {
 #[derive(Serialize, Deserialize)]
 pub struct Frame {
     /// The last picture.
-    #[serde(with = "serde_wasm_bindgen::preserve")]
-    pub picture: ImageData,
+    pub picture: Pixels,
     /// The samples of all frames run: left and right, 16 bits, little-endian.
     pub sound: ByteBuf,
     /// Sample pairs a second.
@@ -166,6 +165,23 @@ pub struct Frame {
     pub variables: Rows,
     /// What moves in the picture, in words, if that was asked for. Otherwise empty.
     pub objects: String,
+}
+
+/// A picture, ready for a canvas. It never enters the page's module.
+#[derive(Serialize, Deserialize)]
+pub struct Pixels {
+    /// In pixels.
+    pub width: u32,
+    /// Row by row.
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    pub rgba: Uint8ClampedArray,
+}
+
+impl Pixels {
+    /// Frees its memory now.
+    pub fn release(self) {
+        crate::files::release(&self.rgba.buffer());
+    }
 }
 
 /// The part of a play that can be scrubbed through, in frames since power-on.

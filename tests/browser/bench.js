@@ -7,6 +7,7 @@ import { gzipSync } from "node:zlib";
 import { chromium } from "@playwright/test";
 
 import { CHROMIUM, serve } from "./support/command.js";
+import { openTab } from "./support/tab.js";
 
 const ROUNDS = 5;
 const PLAY_SECONDS = 5;
@@ -81,7 +82,9 @@ async function tabMegabytes(session) {
   return Math.max(...processInfo.filter(({ type }) => type === "renderer").map(anonymous));
 }
 
-async function measureDownloads(page, url, call) {
+async function measureDownloads(url) {
+  const page = await browser.newPage();
+  await page.addInitScript(instrument);
   const requests = [];
   page.context().on("request", (request) => request.url().startsWith(url) && requests.push(request));
   /** What a host that compresses would have sent of these files. */
@@ -90,24 +93,27 @@ async function measureDownloads(page, url, call) {
     return [...names].reduce((sum, name) => sum + gzipSync(readFileSync(join(site, name))).length / 1000, 0);
   };
   await page.goto(url);
-  await call("appears", ".example");
+  await page.locator(".example").first().waitFor();
   const isPage = (request) => !/-worker|data\/[0-9a-f]{32}|logo-\d/.test(request.url());
   report("Download until interactive, gzipped", kilobytes(requests.filter(isPage)), "KB");
 
-  await call("click", ".example", 0);
-  const shown = await page.evaluate(
-    async () => performance.timeOrigin + (await window.bench.appears("[data-moment-id]")),
-  );
-  await call("appears", ".rest");
-  await page.waitForTimeout(1000);
-  const isEarlier = (request) => request.timing().startTime < shown;
-  report("Download until the first result, gzipped", kilobytes(requests.filter(isEarlier)), "KB");
-  report("The same with all that the results then load", kilobytes(requests), "KB");
+  const [first, refined] = await page.evaluate(async () => {
+    const times = [".scenes a", "[data-moment-id]"].map(window.bench.appears);
+    document.querySelector(".example").click();
+    return (await Promise.all(times)).map((time) => performance.timeOrigin + time);
+  });
+  await page.waitForTimeout(2000);
+  // What a worker asks for just after it has sent the first results is for refining them.
+  const until = (time) => kilobytes(requests.filter((request) => request.timing().startTime < time));
+  report("Download until the first results, at most", until(first), "KB");
+  report("Download until the refined results", until(refined), "KB");
+  report("The same with their pictures and the graph", kilobytes(requests), "KB");
+  await page.context().close();
 }
 
 async function measureSearches(call) {
   const [firsts, searches, replays] = [[], [], []];
-  await call("click", ".brand", 0, ".example");
+  await call("appears", ".example");
   const examples = await call("count", ".example");
   for (let round = 0; round <= ROUNDS; round++) {
     for (let index = 0; index < examples; index++) {
@@ -134,16 +140,16 @@ async function measureSearches(call) {
   if (replays.length) reportTimes("Opening a moment, click to exact", replays);
 }
 
-async function measurePlay(page, call) {
+async function measurePlay(tab, call) {
   await call("click", ".example", 0, "[data-moment-id]");
   await call("click", "[data-moment-id]", 0, OPENED);
   if (await call("count", "[data-rom]")) return;
   for (const name of ["Play with sound", "The same with the lab and objects"]) {
-    await page.keyboard.down("ArrowRight");
+    await tab.key("keyDown", "ArrowRight");
     const { rate, gaps } = await call("play", PLAY_SECONDS);
     report(name, rate, `frames a second, ${gaps} gaps in the sound`, 1);
-    await page.keyboard.up("ArrowRight");
-    await page.keyboard.press("Escape");
+    await tab.key("keyUp", "ArrowRight");
+    await tab.key("keyDown", "Escape");
     if (await call("count", ".lab")) break;
     await call("click", ".tabs button", 1, ".memory");
     await call("click", '[title="Show moving objects"]', 0, ".objects:not(:empty)");
@@ -158,8 +164,8 @@ async function visitOtherPages(call) {
   await call("follow", "storage", ".rows button");
 }
 
-async function measureOpening(page, url, call) {
-  await page.goto(`${url}#storage`);
+async function measureOpening(call) {
+  await call("appears", ".rows");
   const times = [];
   for (let round = 0; round <= ROUNDS; round++) {
     await call("follow", "storage", ".rows");
@@ -175,17 +181,18 @@ const session = await browser.newBrowserCDPSession();
 const memory = [];
 // A process that ends between the two looks at it costs one sample.
 const sample = () => tabMegabytes(session).then(memory.push.bind(memory), () => {});
-const sampler = process.platform === "linux" && setInterval(sample, 500);
+let sampler;
 try {
-  const page = await (await browser.newContext()).newPage();
-  await page.addInitScript(instrument);
-  const call = (name, ...args) => page.evaluate(([name, args]) => window.bench[name](...args), [name, args]);
+  if (!moment) await measureDownloads(server.url);
+  const tab = await openTab(session, instrument);
+  const call = (name, ...args) => tab.evaluate(`bench.${name}(...${JSON.stringify(args)})`);
+  if (process.platform === "linux") sampler = setInterval(sample, 500);
+  await tab.goto(server.url + (moment ? "#storage" : ""));
   if (moment) {
-    await measureOpening(page, server.url, call);
+    await measureOpening(call);
   } else {
-    await measureDownloads(page, server.url, call);
     await measureSearches(call);
-    await measurePlay(page, call);
+    await measurePlay(tab, call);
     await visitOtherPages(call);
   }
   const longTasks = await call("longTasks");

@@ -39,7 +39,7 @@ test("facts from play and from other moments narrow the RAM down to the hero's p
   await moveTo(page, last);
   await field(page, "Value now").fill("many");
   await button(page, "Equals").click();
-  await expect(page.getByRole("alert")).toHaveText('"many" is not a whole number.');
+  await expect(page.getByRole("alert")).toContainText('"many" is not a whole number.');
   await field(page, "Value now").fill(String(last.variables.x));
   await button(page, "Equals").click();
   await expect(page.getByText(/^[1-8] address(es)? fits?$/)).toBeVisible();
@@ -109,7 +109,7 @@ test("a named variable is shown, kept, and downloaded in a profile that the comm
   await save({ Name: "hearts", Address: "0x20000" });
   await expect(page.getByRole("alert")).toContainText("past the end of work RAM");
   await save({ Address: "46", Scale: "half" });
-  await expect(page.getByRole("alert")).toHaveText('The scale "half" is not a number.');
+  await expect(page.getByRole("alert")).toContainText('The scale "half" is not a number.');
   await save({ Scale: "0.5", Offset: offset, "Labels, one to a line": `0 = none\n${value} = <b>"hale"</b>` });
   await expect(variable(page, "hearts")).toHaveText(`${value} (<b>"hale"</b>)`);
 

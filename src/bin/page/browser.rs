@@ -17,6 +17,7 @@ use leptos::prelude::{document, window};
 use moments_app::{
     database::storage_name,
     failure::{Doing, Result, fail},
+    messages::replay::Pixels,
 };
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
@@ -144,7 +145,10 @@ pub fn context(canvas: &HtmlCanvasElement) -> Option<CanvasRenderingContext2d> {
 }
 
 /// Makes a canvas show exactly these pixels.
-pub fn paint(canvas: &HtmlCanvasElement, picture: &ImageData) {
+pub fn paint(canvas: &HtmlCanvasElement, picture: &Pixels) {
+    let Ok(picture) = &ImageData::new_with_js_u8_clamped_array(&picture.rgba, picture.width) else {
+        return;
+    };
     if (canvas.width(), canvas.height()) != (picture.width(), picture.height()) {
         canvas.set_width(picture.width());
         canvas.set_height(picture.height());

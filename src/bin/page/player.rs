@@ -12,12 +12,12 @@ use moments_app::{
     failure::Result,
     messages::{
         Answer, GivenFile, Payload, Progress, Rows,
-        replay::{AddedRom, Export, Facts, Frame, Motion, Place, Request, Source, Span},
+        replay::{AddedRom, Export, Facts, Frame, Motion, Pixels, Place, Request, Source, Span},
     },
 };
 use moments_console::Buttons;
 use moments_site::route::{MomentLink, Route};
-use web_sys::{File, ImageData};
+use web_sys::File;
 
 use crate::{
     app::{App, set_address},
@@ -58,7 +58,7 @@ pub struct Player {
     pub moving: RwSignal<bool>,
     /// How far a seek that takes long has come.
     pub seeking: RwSignal<Option<Progress>>,
-    pub picture: RwSignal<Option<ImageData>>,
+    pub picture: RwSignal<Option<Pixels>>,
     pub variables: RwSignal<Rows>,
     pub shows_objects: RwSignal<bool>,
     /// What moves in the picture, in words.
@@ -323,7 +323,7 @@ impl Player {
         self.moving.set(false);
         self.stage.set(Stage::Loading(None));
         self.seeking.set(None);
-        self.picture.set(None);
+        self.replace_picture(None);
         self.variables.set(Rows::new());
         self.objects.set(String::new());
         self.facts.set(None);
@@ -380,6 +380,7 @@ impl Player {
         self.show(frame);
         self.place.set(Some(place));
         self.stage.set(Stage::Exact);
+        self.parts().speaker.prepare();
         if self.shows_objects.get_untracked() {
             self.seek(self.span.get_untracked().now);
         }
@@ -460,7 +461,7 @@ impl Player {
 
     fn show(self, frame: Frame) {
         self.parts().sample_rate.set(frame.sample_rate);
-        self.picture.set(Some(frame.picture));
+        self.replace_picture(Some(frame.picture));
         change(self.variables, frame.variables);
         change(self.objects, frame.objects);
         // While the scrubber is dragged, it is ahead of the console.
@@ -470,6 +471,12 @@ impl Player {
             frame.span.now
         };
         self.span.set(Span { now, ..frame.span });
+    }
+
+    fn replace_picture(self, picture: Option<Pixels>) {
+        if let Some(old) = std::mem::replace(&mut *self.picture.write(), picture) {
+            old.release();
+        }
     }
 
     fn settle(self, place: Place, played: bool) {

@@ -2,7 +2,10 @@
 
 use std::cell::{Cell, RefCell};
 
-use wasm_bindgen::JsValue;
+use js_sys::{Function, Promise, Reflect};
+use leptos::prelude::window;
+use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{AudioContext, AudioContextOptions, AudioContextState};
 
 /// How far ahead of the speaker sound is queued, in seconds, to ride out late frames.
@@ -16,9 +19,26 @@ pub struct Speaker {
     context: RefCell<Option<(AudioContext, u32)>>,
     /// Where the queued sound ends, in samples of the context's time.
     end: Cell<f64>,
+    is_prepared: Cell<bool>,
 }
 
 impl Speaker {
+    /// Starts the browser's audio service in the background, by asking for a list of devices that
+    /// is never read. The first `AudioContext` would hold up the page while that service starts.
+    pub fn prepare(&self) {
+        let list = || {
+            let devices = Reflect::get(&window().navigator(), &"mediaDevices".into())?;
+            let list: Function = Reflect::get(&devices, &"enumerateDevices".into())?.dyn_into()?;
+            list.call0(&devices)?.dyn_into::<Promise>()
+        };
+        // Sound works without this, which a page that is not on HTTPS lacks.
+        if !self.is_prepared.replace(true)
+            && let Ok(listing) = list()
+        {
+            spawn_local(async { drop(JsFuture::from(listing).await) });
+        }
+    }
+
     /// Gets ready for sound. Browsers allow this only in answer to the visitor.
     pub fn wake(&self, rate: u32) -> Result<(), JsValue> {
         let mut slot = self.context.borrow_mut();

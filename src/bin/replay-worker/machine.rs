@@ -9,17 +9,16 @@ use image::{
 };
 use js_sys::{Date, Uint8ClampedArray};
 use moments_app::{
-    failure::{Doing, Result, fail},
+    failure::{Result, fail},
     messages::{
         Progress, Rows,
-        replay::{Frame, Span},
+        replay::{Frame, Pixels, Span},
     },
     site::Site,
-    worker::Caller,
+    worker::{Caller, hand_over},
 };
 use moments_console::{Console, Output, Platform, Rom, power_on};
 use moments_site::{KeyframePack, moment_file::Shortcut};
-use web_sys::ImageData;
 
 use crate::{
     built,
@@ -53,13 +52,6 @@ pub fn png(picture: &RgbImage) -> Result<Vec<u8>> {
         PngEncoder::new_with_quality(&mut png, CompressionType::Default, FilterType::NoFilter);
     picture.write_with_encoder(encoder)?;
     Ok(png)
-}
-
-/// A copy of RGBA pixels in JavaScript's memory. A view of the module's own would take all of that
-/// along to the page.
-fn image_data(rgba: &[u8], width: u32) -> Result<ImageData> {
-    let pixels = Uint8ClampedArray::from(rgba);
-    ImageData::new_with_js_u8_clamped_array(&pixels, width).or_say("The picture cannot be drawn")
 }
 
 /// A request that may take long, and that opening another moment makes pointless.
@@ -223,12 +215,15 @@ impl Machine {
         self.checkpoints.retain(|frame, _| *frame <= self.now);
     }
 
-    pub fn frame(&mut self, script: &Script, sound: Vec<u8>, variables: Rows) -> Result<Frame> {
+    pub fn frame(&mut self, script: &Script, sound: Vec<u8>, variables: Rows) -> Frame {
         let mut picture = self.console.picture();
         let objects = (self.objects.as_ref()).map(|objects| objects.draw(self.now, &mut picture));
-        let picture = DynamicImage::from(picture).into_rgba8();
-        Ok(Frame {
-            picture: image_data(&picture, picture.width())?,
+        let width = picture.width();
+        let rgba =
+            Uint8ClampedArray::from(&DynamicImage::from(picture).into_rgba8().into_raw()[..]);
+        hand_over(&rgba.buffer());
+        Frame {
+            picture: Pixels { width, rgba },
             variables,
             objects: objects.unwrap_or_default(),
             sound: sound.into(),
@@ -238,7 +233,7 @@ impl Machine {
                 now: self.now,
                 end: script.end(),
             },
-        })
+        }
     }
 
     /// A state from which the present one and the seconds before it are quickly rebuilt.

@@ -205,7 +205,7 @@ impl Session {
     fn frame(&mut self, sound: Vec<u8>) -> Result<Frame> {
         let machine = running(&mut self.machine)?;
         let variables = self.variables.read(machine.console.work_ram());
-        machine.frame(&self.script, sound, variables)
+        Ok(machine.frame(&self.script, sound, variables))
     }
 
     pub async fn locate(&mut self) -> Result<Place> {

@@ -11,7 +11,7 @@ use super::{
     cite::Cite,
     keys::{KeyChooser, KeyLegend},
     lab::{LabPanel, Variables},
-    parts::{button, facts, fold, group, later, list, live, section, toggle},
+    parts::{button, facts, fold, group, icon, later, list, live, section, toggle},
     results::Scenes,
     saved::SavedList,
     screen::{SCREEN, Screen},
@@ -36,7 +36,7 @@ pub fn MomentPage() -> impl IntoView {
         let href = Route::Search(search.link.get()).to_string();
         has_results
             .get()
-            .then(|| view! { <a class="back" href=href>"← Results"</a> })
+            .then(|| view! { <a class="back" href=href>{icon("previous")}"Results"</a> })
     });
     let results = live(move || {
         has_results
@@ -118,9 +118,9 @@ fn Console() -> impl IntoView {
         >
             <Screen />
             <fieldset disabled=move || !player.is_ready()>
-                <TouchPad />
-                <Transport />
-                <KeyLegend />
+                {later(|| TouchPad().into_any())}
+                {later(|| Transport().into_any())}
+                {later(|| KeyLegend().into_any())}
             </fieldset>
         </section>
     }

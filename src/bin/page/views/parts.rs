@@ -166,7 +166,11 @@ pub fn fold(summary: impl Into<String>, content: impl Fn() -> AnyView + Send + '
 }
 
 /// The same with any summary, and open from the start if it `is_open`.
-pub fn any_fold(summary: AnyView, is_open: bool, content: Box<dyn Fn() -> AnyView + Send>) -> AnyView {
+pub fn any_fold(
+    summary: AnyView,
+    is_open: bool,
+    content: Box<dyn Fn() -> AnyView + Send>,
+) -> AnyView {
     let opened = RwSignal::new(is_open);
     let open = move |_| {
         if opened.try_get_untracked() == Some(false) {

@@ -20,7 +20,7 @@ use crate::{
     words,
 };
 
-const REFINE: &str = "Open a moment to play on from it, or mark some with + and − to refine.";
+const REFINE: &str = "Open a moment to play on from it, or refine with plus and minus.";
 
 #[component]
 pub fn ResultsPage() -> impl IntoView {

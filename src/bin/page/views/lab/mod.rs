@@ -12,7 +12,7 @@ use self::{
     naming::{Form, Naming},
     ram_search::RamSearch,
 };
-use super::parts::{facts, group, live, note, section};
+use super::parts::{facts, group, later, live, note, section};
 use crate::player::Player;
 
 #[component]
@@ -29,8 +29,8 @@ pub fn LabPanel() -> impl IntoView {
         }
         let parts = vec![
             section("Find a variable", "", RamSearch().into_any()),
-            section("Memory", "", MemoryViewer().into_any()),
-            section("Name a variable", "", Naming().into_any()),
+            section("Memory", "", later(|| MemoryViewer().into_any())),
+            section("Name a variable", "", later(|| Naming().into_any())),
         ];
         group("lab", parts)
     })
