@@ -25,6 +25,8 @@ const MAX_AREAS: usize = 3;
 const AREA_MARGIN: f32 = 0.2;
 /// How many of several pictures are aligned, and how many get their own search for the game area.
 const MAX_ALIGNED: usize = 3;
+/// The first attempt and the retries that the budget allows for.
+const MAX_ATTEMPTS: usize = 6;
 
 /// One reading of each picture, and their mean vector.
 #[derive(Clone)]
@@ -67,6 +69,7 @@ pub(crate) struct Matching {
     plans: VecDeque<Plan>,
     /// The attempt that is waiting for files.
     next: Option<Attempt>,
+    attempts: usize,
     ledger: Ledger,
     /// Every look judged so far, with its best score.
     looks: BTreeMap<(ShardAt, u32), Scored>,
@@ -152,6 +155,7 @@ impl Matching {
             next: Some(first.clone()),
             first,
             plans,
+            attempts: 0,
             ledger: Ledger::new(scope.budget()),
             looks: BTreeMap::new(),
             best: None,
@@ -170,6 +174,10 @@ impl Matching {
                 };
                 self.attempt(scope, files, attempt, allowance, top)?;
                 self.next = None;
+                self.attempts += 1;
+            }
+            if self.attempts == MAX_ATTEMPTS {
+                return Ok(());
             }
             let Some(plan) = self.plans.pop_front() else {
                 return Ok(());
