@@ -107,6 +107,166 @@ fn links_break_only_when_told_to() {
 }
 
 #[test]
+fn adding_a_game_rewrites_few_files_whether_or_not_they_are_bundled() {
+    let sandbox = publisher("--frames 3000");
+    let add = |variant: u8| {
+        sandbox.write(&format!("game-{variant}.sfc"), sandbox.variant_rom(variant));
+        sandbox.json(&format!(
+            "add game-{variant}.sfc --frames 1500 --seed {variant}"
+        ));
+    };
+    add(1);
+    let sites = [("site", 20_000, false), ("bundled", 45, true)];
+    let publish = |(site, files, bundled): (&str, usize, bool), only: &str| {
+        let report = sandbox.json(&format!(
+            "publish {site} --app app --max-files {files} {only}"
+        ));
+        assert_eq!(report["bundled"], bundled);
+        assert!(sandbox.files(site).len() <= files);
+        (report, sandbox.files(site))
+    };
+    let before = sites.map(|site| publish(site, ""));
+    add(2);
+    for (site, (first, old)) in sites.into_iter().zip(before) {
+        let (second, new) = publish(site, "");
+        let changed = old.keys().filter(|name| new.get(*name) != old.get(*name));
+        assert!(changed.eq(["data/catalog.bin", "data/generations.bin"]));
+        // Besides the new game's own: the root, the routing table, the map and up to six examples.
+        let count = |report: &serde_json::Value, key: &str| report[key].as_u64().unwrap();
+        let replaced =
+            count(&first, "files") + count(&second, "new_files") - count(&second, "files");
+        assert!((3..=9).contains(&replaced), "{replaced}");
+    }
+}
+
+#[test]
+fn a_size_budget_thins_the_site_says_so_and_leaves_every_moment_exact() {
+    let sandbox = publisher("--frames 12000");
+    let whole = sandbox.json("publish site --app app");
+    assert_eq!(
+        (
+            &whole["pictures"]["dropped"],
+            &whole["keyframes"]["dropped"]
+        ),
+        (&0.into(), &0.into())
+    );
+    let game = catalog(&sandbox).games.remove(0);
+    let manifests = game
+        .corpora
+        .iter()
+        .map(|corpus| fetch::<CorpusManifest>(&sandbox, corpus.manifest));
+    let packs: u64 = manifests
+        .map(|manifest| {
+            manifest
+                .parts()
+                .map(|part| u64::from(part.bytes))
+                .sum::<u64>()
+        })
+        .sum();
+    let size = || {
+        sandbox
+            .files("site")
+            .values()
+            .map(|file| u64::from(file.bytes))
+            .sum::<u64>()
+    };
+    let (budget, search) = (size() - packs * 3 / 4, catalog(&sandbox).search);
+
+    let publish = format!("publish site --app app --max-size {budget}");
+    let said = String::from_utf8(sandbox.command(&publish).output().unwrap().stdout).unwrap();
+    for words in [
+        "pictures were left out",
+        "keyframes were left out",
+        "open tabs must reload",
+    ] {
+        assert!(said.contains(words), "{said}");
+    }
+    assert!(size() <= budget);
+    assert_eq!(catalog(&sandbox).search, search);
+
+    let rom = Rom::load(&sandbox.read("demo.sfc")).unwrap();
+    let mut shown = 0;
+    for corpus in catalog(&sandbox).games.remove(0).corpora {
+        let manifest: CorpusManifest = fetch(&sandbox, corpus.manifest);
+        let tree: MomentTree = fetch(&sandbox, corpus.tree);
+        shown += tree
+            .numbers()
+            .filter_map(|number| manifest.picture_pack(number))
+            .count();
+        let last = tree.numbers().next_back().unwrap();
+        let keyframe = manifest.keyframe_before(&tree, last).map(|(start, pack)| {
+            fetch::<KeyframePack>(&sandbox, pack)
+                .open(&rom, start)
+                .unwrap()
+        });
+        moments_tree::replay(&tree, &rom, keyframe.as_ref(), last).unwrap();
+    }
+    assert_eq!(sandbox.json(&publish)["pictures"]["kept"], shown);
+
+    let thinned = sandbox.files("site");
+    let error = sandbox.error("publish site --app app --max-size 100KB");
+    assert!(
+        error.contains("even without pictures and keyframes"),
+        "{error}"
+    );
+    let error = sandbox.error("publish site --app app --max-files 8");
+    assert!(error.contains("raise --max-files"), "{error}");
+    assert_eq!(sandbox.files("site"), thinned);
+}
+
+#[test]
+fn a_host_gets_its_file_and_refuses_what_it_cannot_take() {
+    let sandbox = publisher("--frames 500");
+    sandbox.write("site/_headers", "/*\n  X-Robots-Tag: noindex\n");
+    sandbox.json("publish site --app app --host cloudflare-pages");
+    let headers = String::from_utf8(sandbox.read("site/_headers")).unwrap();
+    assert!(headers.starts_with("/*\n  X-Robots-Tag: noindex\n"));
+    assert!(headers.contains("/data/catalog.bin\n  Cache-Control: no-cache\n"));
+
+    sandbox.write("site/.git/objects/pack", vec![0; 11_000_000]);
+    sandbox.json("publish site --app app --host netlify");
+    sandbox.write("site/trailer.mp4", vec![0; 11_000_000]);
+    let error = sandbox.error("publish site --app app --host netlify");
+    assert!(
+        error.contains("trailer.mp4") && error.contains("Netlify takes at most 10"),
+        "{error}"
+    );
+    sandbox.json("publish site --app app --host github-pages");
+    assert!(sandbox.path("site/.nojekyll").exists());
+}
+
+#[test]
+fn a_renamed_games_old_links_stay_on_the_site() {
+    let sandbox = publisher("--frames 500");
+    let unaware = sandbox.copy();
+    sandbox.json("publish site --app app");
+    sandbox.json("rename demo caves");
+    sandbox.json("publish site --app app");
+    assert_eq!(catalog(&sandbox).game("demo").unwrap().name, "caves");
+
+    let publish = format!("publish {} --app app", sandbox.path("site").display());
+    assert!(unaware.error(&publish).contains("caves/"));
+}
+
+#[test]
+fn a_damaged_or_stray_data_file_is_put_right() {
+    let sandbox = publisher("--frames 1000");
+    sandbox.json("publish site --app app");
+    let sound = sandbox.files("site");
+    let tree = catalog(&sandbox).games[0].corpora[0].tree.file;
+    sandbox.write(
+        &format!("site/data/{}", tree.file_name()),
+        vec![0; tree.bytes as usize],
+    );
+    sandbox.write(
+        &format!("site/data/{:032x}.bin", 7),
+        "left by a killed command",
+    );
+    sandbox.json("publish site --app app");
+    assert_eq!(sandbox.files("site"), sound);
+}
+
+#[test]
 fn a_missing_app_is_explained() {
     let sandbox = publisher("--frames 500");
     assert!(sandbox.error("publish site").contains("--app DIR"));

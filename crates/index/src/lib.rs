@@ -43,7 +43,7 @@ pub use root::{CorpusIndex, GameIndex, Model, SearchIndex, ShardEntry};
 pub use routes::{Route, Routes};
 pub use shard::{Directory, Member, PackEntry, Shard};
 pub use thumbnail::{Thumbnail, ThumbnailPack};
-pub use vectors::{MAX_DIMENSIONS, Precision, Vectors, dot, mean_direction, normalise};
+pub use vectors::{MAX_DIMENSIONS, Vectors, dot, mean_direction, normalise};
 
 fn ensure(holds: bool, otherwise: &str) -> Result<(), String> {
     if holds {

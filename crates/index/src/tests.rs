@@ -69,16 +69,14 @@ fn coarse_vectors_are_stored_exactly_in_fewer_bits_and_keep_their_direction() {
     let wave =
         |row: usize| Vec::from_iter((0..127).map(|at| ((row * 127 + at).pow(2) as f32).sin()));
     let rows: Vec<Vec<f32>> = (0..21).map(wave).collect();
-    for (precision, bits, least) in [(Precision::TwoBits, 2, 0.9), (Precision::FourBits, 4, 0.99)] {
-        let vectors = Vectors::coarse(precision, &rows);
-        let file = encode(&vectors);
-        assert!(file.len() < 21 * 127 * bits / 8 + 40);
-        assert_eq!(decode::<Vectors>(&file).unwrap(), vectors);
-        for (row, original) in rows.iter().enumerate() {
-            let cosine = vectors.cosines(original)[row];
-            assert!(cosine > least, "{cosine}");
-            assert_eq!(Vectors::highest_cosines([&vectors], original), [cosine]);
-        }
+    let vectors = Vectors::coarse(&rows);
+    let file = encode(&vectors);
+    assert!(file.len() < 21 * 127 / 2 + 40);
+    assert_eq!(decode::<Vectors>(&file).unwrap(), vectors);
+    for (row, original) in rows.iter().enumerate() {
+        let cosine = vectors.cosines(original)[row];
+        assert!(cosine > 0.99, "{cosine}");
+        assert_eq!(Vectors::highest_cosines([&vectors], original), [cosine]);
     }
 }
 

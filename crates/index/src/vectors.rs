@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 pub const MAX_DIMENSIONS: usize = 1024;
 /// What a vector's largest component is scaled to. Rounding then moves a cosine by about 0.001.
 const PEAK: f32 = 63.0;
+/// The same in a large routing table, where a component takes four bits and a cosine moves by 0.01.
+const COARSE_PEAK: i8 = 7;
 /// The same for a query. Products with the longest vector still fit in 32 bits.
 const QUERY_PEAK: f32 = 1023.0;
 
@@ -47,37 +49,6 @@ pub(crate) fn add_scaled(sum: &mut Vec<f32>, vector: &[f32], weight: f32) {
     }
 }
 
-/// How finely a routing table keeps a component.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Precision {
-    /// One of -3, -1, 1 and 3, which moves a cosine by about 0.02.
-    TwoBits,
-    /// From -7 to 7, which moves it by about 0.006.
-    FourBits,
-}
-
-impl Precision {
-    /// The bits of a component, the value that code zero stands for, and the step between values.
-    fn coding(self) -> (usize, i8, i8) {
-        match self {
-            Self::TwoBits => (2, -3, 2),
-            Self::FourBits => (4, -7, 1),
-        }
-    }
-
-    fn quantise(self, row: &[f32]) -> Vec<i8> {
-        match self {
-            Self::FourBits => quantise(row, 7.0).map(|value| value as i8).collect(),
-            Self::TwoBits => {
-                // For normally distributed values the best threshold is about their deviation.
-                let large = (dot(row, row) / row.len() as f32).sqrt();
-                let level = |value: &f32| if value.abs() > large { 3.0f32 } else { 1.0 };
-                (row.iter().map(|value| level(value).copysign(*value) as i8)).collect()
-            }
-        }
-    }
-}
-
 /// Rows of directions, a byte a component.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(into = "Coded", try_from = "Coded")]
@@ -86,8 +57,8 @@ pub struct Vectors {
     values: Vec<i8>,
     /// One over each row's length, or zero.
     scales: Vec<f32>,
-    /// Set if the values are few enough to be stored in less than a byte.
-    precision: Option<Precision>,
+    /// Whether the values lie within [`COARSE_PEAK`].
+    is_coarse: bool,
 }
 
 impl Vectors {
@@ -101,11 +72,14 @@ impl Vectors {
     }
 
     /// Quantises rows of one length more coarsely.
-    pub fn coarse(precision: Precision, rows: &[Vec<f32>]) -> Self {
+    pub fn coarse(rows: &[Vec<f32>]) -> Self {
         let dimensions = rows.first().map_or(1, |row| row.len().max(1));
-        let values = rows.iter().flat_map(|row| precision.quantise(row));
+        let values = rows
+            .iter()
+            .flat_map(|row| quantise(row, COARSE_PEAK.into()))
+            .map(|value| value as i8);
         Self {
-            precision: Some(precision),
+            is_coarse: true,
             ..Self::from_values(dimensions, values.collect())
         }
     }
@@ -119,7 +93,7 @@ impl Vectors {
             dimensions,
             values,
             scales,
-            precision: None,
+            is_coarse: false,
         }
     }
 
@@ -207,9 +181,9 @@ fn inverse_length(squares: i32) -> f32 {
 struct Coded {
     dimensions: usize,
     rows: usize,
-    precision: Option<Precision>,
-    /// With a precision, codes packed from each byte's low end. Without, each row less the one
-    /// before, wrapping: neighbours are alike, so this deflates well.
+    is_coarse: bool,
+    /// If coarse, two values a byte, the first in the low half, each plus seven. If not, each row
+    /// less the one before, wrapping: neighbours are alike, so this deflates well.
     #[serde(with = "serde_bytes")]
     bytes: Vec<u8>,
 }
@@ -217,22 +191,19 @@ struct Coded {
 impl From<Vectors> for Coded {
     fn from(vectors: Vectors) -> Self {
         let values = &vectors.values;
-        let bytes = match vectors.precision.map(Precision::coding) {
-            Some((bits, lowest, step)) => {
-                let code = |byte: u8, value: &i8| byte << bits | ((value - lowest) / step) as u8;
-                (values.chunks(8 / bits).map(|few| few.iter().rfold(0, code))).collect()
-            }
-            None => {
-                let before = std::iter::repeat_n(&0, vectors.dimensions).chain(values);
-                (values.iter().zip(before))
-                    .map(|(value, before)| value.wrapping_sub(*before) as u8)
-                    .collect()
-            }
+        let bytes = if vectors.is_coarse {
+            let code = |byte: u8, value: &i8| byte << 4 | (value + COARSE_PEAK) as u8;
+            (values.chunks(2).map(|pair| pair.iter().rfold(0, code))).collect()
+        } else {
+            let before = std::iter::repeat_n(&0, vectors.dimensions).chain(values);
+            (values.iter().zip(before))
+                .map(|(value, before)| value.wrapping_sub(*before) as u8)
+                .collect()
         };
         Self {
             dimensions: vectors.dimensions,
             rows: vectors.len(),
-            precision: vectors.precision,
+            is_coarse: vectors.is_coarse,
             bytes,
         }
     }
@@ -245,21 +216,18 @@ impl TryFrom<Coded> for Vectors {
         let Coded {
             dimensions,
             rows,
-            precision,
+            is_coarse,
             bytes,
         } = coded;
-        let coding = precision.map(Precision::coding);
-        let in_a_byte = coding.map_or(1, |(bits, ..)| 8 / bits);
+        let in_a_byte = if is_coarse { 2 } else { 1 };
         let count = (rows.checked_mul(dimensions))
             .filter(|count| count.div_ceil(in_a_byte) == bytes.len())
             .filter(|_| (1..=MAX_DIMENSIONS).contains(&dimensions))
             .ok_or("the vectors have an impossible length")?;
         let mut values: Vec<i8> = Vec::with_capacity(bytes.len() * in_a_byte);
-        if let Some((bits, lowest, step)) = coding {
-            for byte in bytes {
-                let code = |at: usize| (byte >> (at * bits) & ((1 << bits) - 1)) as i8;
-                values.extend((0..in_a_byte).map(|at| lowest + step * code(at)));
-            }
+        if is_coarse {
+            let codes = bytes.iter().flat_map(|byte| [byte & 15, byte >> 4]);
+            values.extend(codes.map(|code| code as i8 - COARSE_PEAK));
             values.truncate(count);
         } else {
             values.extend(bytes.into_iter().map(|byte| byte as i8));
@@ -268,7 +236,7 @@ impl TryFrom<Coded> for Vectors {
             }
         }
         Ok(Self {
-            precision,
+            is_coarse,
             ..Self::from_values(dimensions, values)
         })
     }

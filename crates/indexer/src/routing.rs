@@ -1,20 +1,19 @@
 //! A large site's routing table, which every visitor downloads: fewer and coarser rows.
 
-use moments_index::{Precision, Route, Shard, Vectors, dot, mean_direction};
+use moments_index::{Route, Shard, Vectors, dot, mean_direction};
 
 /// Up to here a site has the library's own table, which takes about 16 bytes a moment.
 const FULL_TABLE_MOMENTS: u64 = 80_000;
-/// The most centroids of any site, which bounds the table's download and the time to scan it.
-const MAX_CENTROIDS: u64 = 200_000;
+/// About the most centroids of any site, which bounds the table's download and the time to scan it.
+const MAX_CENTROIDS: u64 = 130_000;
 /// A look this near a centroid needs none of its own.
-const NEAR: f32 = 0.8;
+const NEAR: f32 = 0.95;
 
 /// How much a table says about each shard.
 #[derive(Clone, Copy)]
 pub(crate) struct Density {
     /// A shard has at most one centroid for this many looks.
     looks: usize,
-    precision: Precision,
     /// This many packs share a palette and a landmark.
     packs: usize,
 }
@@ -23,16 +22,9 @@ impl Density {
     /// What a site of this many moments can afford, if less than a library has. It changes in few
     /// steps, so that adding a game leaves the others' files as they are.
     pub fn for_moments(moments: u64) -> Option<Self> {
-        let looks = moments.div_ceil(MAX_CENTROIDS).next_multiple_of(6) as usize;
-        let (precision, packs) = match moments {
-            ..=FULL_TABLE_MOMENTS => return None,
-            ..=500_000 => (Precision::FourBits, 4),
-            _ => (Precision::TwoBits, 32),
-        };
-        Some(Self {
-            looks,
-            precision,
-            packs,
+        (moments > FULL_TABLE_MOMENTS).then(|| Self {
+            looks: moments.div_ceil(MAX_CENTROIDS).next_multiple_of(6).max(12) as usize,
+            packs: if moments > 500_000 { 32 } else { 4 },
         })
     }
 
@@ -59,8 +51,8 @@ impl Density {
             palettes.push(mean_direction(colours.iter().map(Vec::as_slice)));
         }
         Route {
-            centroids: Vectors::coarse(self.precision, &centroids),
-            palettes: Vectors::coarse(Precision::FourBits, &palettes),
+            centroids: Vectors::coarse(&centroids),
+            palettes: Vectors::coarse(&palettes),
         }
     }
 }
