@@ -16,6 +16,7 @@ mod publish;
 mod replay;
 mod sandbox;
 mod search;
+mod stored;
 #[cfg(feature = "train")]
 mod train;
 mod verify;

@@ -1,0 +1,71 @@
+// What a release wrote must open in today's app: its site, its links, its moment files and its browser storage.
+import { cpSync, readFileSync, readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+
+import { moments, required, serve } from "./support/command.js";
+import { expect, results, settled, test } from "./support/visit.js";
+
+const STORED = resolve(import.meta.dirname, "../stored");
+
+/** Runs in the page. Makes the database as the release left it. */
+async function restore({ version, stores }) {
+  const request = indexedDB.open("moments /sub/path/ database", version);
+  request.onupgradeneeded = () => {
+    for (const [name, records] of Object.entries(stores)) {
+      const store = request.result.createObjectStore(name);
+      for (const [key, { base64, value }] of Object.entries(records)) {
+        store.put(base64 ? Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)) : value, key);
+      }
+    }
+  };
+  await new Promise((done) => (request.onsuccess = done));
+  request.result.close();
+}
+
+for (const version of readdirSync(STORED).filter((name) => /^v\d+$/.test(name))) {
+  test(`what format ${version} stored opens in the same states`, async ({ page }, info) => {
+    const read = (name) => readFileSync(join(STORED, version, name), "utf8");
+    const visit = JSON.parse(read("visit.json"));
+    const recorded = read("moments.jsonl").trim().split("\n").map(JSON.parse);
+    const [site, app] = [info.outputPath("site"), required("MOMENTS_APP")];
+    cpSync(app, site, { recursive: true, filter: (path) => path !== join(app, "data") });
+    cpSync(join(STORED, version, "site"), site, { recursive: true });
+    const { url, stop } = await serve(site);
+    const visitAnew = async (hash) => {
+      await page.goto("about:blank");
+      await page.goto(url + hash);
+    };
+
+    try {
+      await page.route("**/blank.html", (route) =>
+        route.fulfill({ contentType: "text/html", body: '<link rel="icon" href="data:,">' }),
+      );
+      await page.goto(`${url}blank.html`);
+      await page.evaluate(restore, visit.database);
+      await visitAnew("#storage");
+      await page.locator(".saved a", { hasText: "saved" }).first().click();
+      expect(await settled(page)).toBe(visit.state_hash);
+
+      // The site lacks this game's ROM, which the browser has kept.
+      const nes = recorded.findLast(({ id }) => id.startsWith("backdrop/"));
+      await visitAnew(`#moment=${nes.id}`);
+      expect(await settled(page)).toBe(nes.state_hash);
+
+      await visitAnew(visit.link.replace("wicklight/", "demo/"));
+      expect(await settled(page)).toBe(visit.state_hash);
+
+      await visitAnew("");
+      await page.locator("input[data-query]").setInputFiles(join(STORED, version, "played.moment"));
+      expect(await settled(page)).toBe(visit.state_hash);
+
+      const [picture, wanted] = [info.outputPath("query.png"), recorded.findLast(({ id }) => id.includes("/explore-"))];
+      moments(join(STORED, version, "library"), "replay", wanted.id, "--png", picture);
+      await visitAnew("");
+      await page.locator("input[data-query]").setInputFiles(picture);
+      await expect(results(page).first()).toHaveAttribute("data-moment-id", wanted.id);
+      await page.close();
+    } finally {
+      await stop();
+    }
+  });
+}
