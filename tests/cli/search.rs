@@ -113,6 +113,35 @@ fn a_moment_is_found_however_its_screenshot_was_taken() {
 }
 
 #[test]
+fn an_expression_limits_a_search_and_is_a_query_by_itself() {
+    let (sandbox, id, _) = library();
+    let moments = sandbox.moments("");
+    let is_playing = |hit: &Value| {
+        let moment = moments.iter().find(|moment| moment["id"] == hit["id"]);
+        moment.unwrap()["variables"]["mode"] == 1
+    };
+    for (arguments, playing) in [
+        ("--where mode==1", true),
+        ("frame.png --where mode!=1", false),
+        (&format!("--moment {id} --where mode!=1"), false),
+        ("frame.png --where mode==1", true),
+    ] {
+        let answer = sandbox.json(&format!("search {arguments}"));
+        let scenes = answer["results"].as_array().unwrap();
+        let others = (scenes.iter()).flat_map(|scene| scene["others"].as_array().unwrap());
+        let mut hits = scenes.iter().chain(others);
+        assert!(
+            !scenes.is_empty() && hits.all(|hit| is_playing(hit) == playing),
+            "{arguments}: {answer}"
+        );
+    }
+    assert!(leads_with(
+        &sandbox.json("search frame.png --where mode==1"),
+        &id
+    ));
+}
+
+#[test]
 fn wrong_input_is_named_and_changes_nothing() {
     let (sandbox, id, frame) = library();
     let before = sandbox.files("library");
@@ -139,8 +168,14 @@ fn wrong_input_is_named_and_changes_nothing() {
             "frame.png: not a usable ONNX model",
         ),
         (
-            &format!("eval --corpus {corpus} --where luck=1"),
-            "no variable named \"luck\"",
+            &format!("eval --corpus {corpus} --where luck==1"),
+            "no variable \"luck\"",
+        ),
+        ("search --where luck==1", "no variable \"luck\""),
+        ("search frame.png --where room<", "at character 6"),
+        (
+            &format!("eval --corpus {corpus} --where room>99"),
+            "matches `room>99`",
         ),
     ] {
         let error = sandbox.error(arguments);
@@ -177,7 +212,7 @@ fn eval_reports_baselines_and_says_what_the_model_may_have_seen() {
     }
 
     let report = sandbox.json(&format!(
-        "eval --corpus {} --seconds 3",
+        "eval --corpus {} --seconds 3 --count 20",
         id.rsplit_once('/').unwrap().0
     ));
     let map = |method: &str| {
@@ -187,8 +222,7 @@ fn eval_reports_baselines_and_says_what_the_model_may_have_seen() {
             .as_f64()
             .unwrap()
     };
-    assert!(
-        map("screen") > map("random") && map("memory") > map("random"),
-        "{report}"
-    );
+    for method in ["screen", "memory", "search", "search with RAM"] {
+        assert!(map(method) > map("random"), "{method}: {report}");
+    }
 }

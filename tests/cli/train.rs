@@ -31,18 +31,44 @@ fn models_trained_on_a_library_can_index_it() {
         moments.len()
     );
 
-    let report = sandbox.json("train --steps 2 --batch 16 --encoder memory --out memory.onnx");
-    assert_eq!(report["dimensions"], 256);
-    let before = sandbox.files("library/index");
-    sandbox.json(&format!(
-        "index --corpus {corpus} --memory-model memory.onnx"
-    ));
-    assert_ne!(sandbox.files("library/index"), before);
-
     sandbox.json("crawl demo.sfc --strategy attract --frames 300");
     let report = sandbox.json(&format!("train --steps 0 --hold-out {corpus}"));
     assert_eq!(report["held_out"]["pictures"], moments.len());
     assert_eq!(report["moments"], sandbox.moments("").len() - moments.len());
+}
+
+#[test]
+fn a_trained_memory_encoder_answers_queries_by_ram() {
+    let sandbox = Sandbox::new();
+    sandbox.json("crawl demo.sfc --profile profile.toml --strategy explore --frames 2500");
+    sandbox.json("index");
+    let moments = sandbox.moments("");
+    let id = moments.last().unwrap()["id"].as_str().unwrap();
+    let corpus = id.rsplit_once('/').unwrap().0;
+    sandbox.json(&format!("replay {id} --ram last.ram"));
+    let projected = sandbox.json("search --ram last.ram");
+
+    let report = sandbox.json("train --steps 6 --batch 32 --encoder memory --out memory.onnx");
+    assert_eq!(report["dimensions"], 256);
+    let error = sandbox.error("index --model memory.onnx");
+    assert!(error.contains("memory.onnx: the model must"), "{error}");
+    sandbox.json(&format!(
+        "index --corpus {corpus} --memory-model memory.onnx"
+    ));
+
+    // The dump is embedded by the search, and the moments were by the indexer.
+    let encoded = sandbox.json("search --ram last.ram");
+    assert_eq!(encoded["results"][0]["id"], id);
+    assert!(encoded["results"][0]["score"].as_f64() > Some(0.99));
+    assert_ne!(encoded["results"], projected["results"]);
+
+    let report = sandbox.json(&format!("eval --corpus {corpus} --seconds 3 --count 12"));
+    let map = |method: &str| {
+        let mut rows = report["rows"].as_array().unwrap().iter();
+        let row = rows.find(|row| row["relevance"] == "time" && row["method"] == method);
+        row.unwrap()["map"].as_f64().unwrap()
+    };
+    assert!(map("memory") > map("random") + 0.1, "{report}");
 }
 
 #[test]
