@@ -132,15 +132,15 @@ fn a_saved_variable_keeps_the_profiles_comments_and_outlives_another_crawl() {
 #[test]
 fn a_sweep_saves_a_picture_for_each_value_and_replays() {
     let (sandbox, start) = title();
-    let sweep = format!("sweep {start} x --from 40 --to 80 --step 20 --out swept");
+    let sweep = format!("sweep {start} camera_x --from 40 --to 80 --step 20 --out swept");
     let report = sandbox.json(&sweep);
     let files: Vec<String> = sandbox.files("swept").into_keys().collect();
     assert_eq!(files, ["40.png", "60.png", "80.png", "sheet.png"]);
-    assert_ne!(sandbox.read("swept/40.png"), sandbox.read("swept/80.png"));
+    assert!(sandbox.read("swept/40.png") != sandbox.read("swept/80.png"));
 
     let moment = id(&report["values"][1]);
     sandbox.json(&format!("replay {moment} --png again.png --ram ram.bin"));
-    assert_eq!(sandbox.read("ram.bin")[0x42], 60);
+    assert_eq!(sandbox.read("ram.bin")[0x1A], 60);
     let pixels = |name| image::load_from_memory(&sandbox.read(name)).unwrap();
     assert!(pixels("again.png") == pixels("swept/60.png"));
     assert_eq!(sandbox.json("verify")["ok"], true);

@@ -108,11 +108,10 @@ impl Tracker {
         }
 
         for track in std::mem::take(&mut self.tracks) {
-            match self
-                .tracks
-                .iter_mut()
-                .find(|older| older.is_one_with(&track))
-            {
+            let is_same = |older: &&mut Track| {
+                older.is_one_with(&track) || older.is_other_end_of(&track, &sides[1])
+            };
+            match self.tracks.iter_mut().find(is_same) {
                 Some(older) => older.absorb(track),
                 None => self.tracks.push(track),
             }

@@ -69,6 +69,26 @@ fn three_frames_tell_the_followed_player_from_an_enemy() {
 }
 
 #[test]
+fn a_plain_paddle_is_one_object_and_two_in_a_row_are_two() {
+    for is_upright in [false, true] {
+        let frames = (0..3).map(|time| {
+            RgbImage::from_fn(256, 224, |x, y| {
+                let (along, across) = if is_upright { (y, x) } else { (x, y) };
+                let is_in = |start: u32| (start + 3 * time..start + 24 + 3 * time).contains(&along);
+                let is_paddle = (100..108).contains(&across) && (is_in(40) || is_in(100));
+                Rgb([if is_paddle { 230 } else { 20 }; 3])
+            })
+        });
+        let objects = last_scene(frames, Buttons::empty()).objects;
+        let lengths: Vec<u32> = objects
+            .iter()
+            .map(|object| object.width.max(object.height))
+            .collect();
+        assert_eq!(lengths, [26, 26], "{objects:?}");
+    }
+}
+
+#[test]
 fn a_player_who_stops_is_kept() {
     let frames = (0..60).map(|time| frame(0, &[(50 + 2 * time.min(10), 60)]));
     let scene = last_scene(frames, Buttons::RIGHT);

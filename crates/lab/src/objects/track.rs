@@ -276,6 +276,39 @@ impl Track {
             && (is_inside || is_new && (overlaps || touches && are_both_moving))
     }
 
+    /// A shape of one colour changes only at its front and its back. Whether the two tracks are
+    /// those: level with each other, and joined by a bar that stands out from both its sides.
+    pub fn is_other_end_of(&self, other: &Self, side: &Side) -> bool {
+        let whole = self.bounds.union(other.bounds);
+        let is_level = |across: fn(Xy) -> i32| {
+            across(whole.size()) <= across(self.bounds.within(other.bounds).size()) + 2
+        };
+        let is_row = is_level(|at| at.y);
+        if self.shifts != other.shifts
+            || whole.size().length() > MOST_SIDE
+            || is_row == is_level(|at| at.x)
+        {
+            return false;
+        }
+        let is_between =
+            |at: &Xy| !self.bounds.grown(1).contains(*at) && !other.bounds.grown(1).contains(*at);
+        let Some(first) = whole.grown(-2).places().find(is_between) else {
+            return false;
+        };
+        let is_alike =
+            |at: Xy| side.frame.at(at).abs_diff(side.frame.at(first)) <= side.scenery.threshold;
+        let beside = [whole.start - Xy::new(2, 2), whole.end + Xy::new(1, 1)].map(|edge| {
+            if is_row {
+                Xy::new(first.x, edge.y)
+            } else {
+                Xy::new(edge.x, first.y)
+            }
+        });
+        let between = || whole.grown(-2).places().filter(is_between);
+        let strays = between().filter(|at| !is_alike(*at)).count();
+        !beside.into_iter().any(is_alike) && 20 * strays <= between().count()
+    }
+
     pub fn absorb(&mut self, other: Self) {
         self.bounds = self.bounds.union(other.bounds);
         self.obedience = self.obedience.max(other.obedience);
