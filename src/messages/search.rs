@@ -45,7 +45,7 @@ pub struct Details {
 }
 
 /// What a search found.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Results {
     /// The first scene is probably the query's.
     pub confident: bool,

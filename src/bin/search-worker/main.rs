@@ -125,7 +125,10 @@ impl SearchWorker {
         };
         let mut search = match query::select(&self.site, &link.filter, &query.scope, caller).await?
         {
-            Some(selection) => searcher.start_among(query, selection)?,
+            Some(selection) => match searcher.start_among(query, selection) {
+                Err(SearchError::NothingSelected) => return Ok(Results::default()),
+                search => search?,
+            },
             None => searcher.start(query)?,
         };
         let step = |searcher: &mut Searcher| searcher.preview(&mut search);
