@@ -69,6 +69,17 @@ fn a_library_of_another_model_is_embedded_again() {
 }
 
 #[test]
+fn a_saved_variable_outlasts_a_merge_and_the_next_add() {
+    let sandbox = Sandbox::new();
+    let add = "add demo.sfc --frames 500 --profile profile.toml";
+    sandbox.json(&format!("{add} --library other"));
+    sandbox.json("variable found --address 0x123 --library other");
+    sandbox.json("merge other");
+    sandbox.json(add);
+    assert!(sandbox.moments("")[0]["variables"]["found"].is_number());
+}
+
+#[test]
 fn merge_refuses_other_moments_under_the_same_ids_and_damaged_files() {
     let sandbox = Sandbox::new();
     sandbox.json("add demo.sfc --frames 1000");

@@ -7,7 +7,7 @@ use moments_site::PicturePack;
 use moments_tree::{MomentNumber, MomentTree};
 
 use crate::{
-    Corpus, Game, Library, ProfileFile, Result,
+    Corpus, Game, Library, Result,
     corpus::{CHECKPOINT, Checkpoint, ORIGIN, OriginFile, TREE},
     error::At,
     files,
@@ -46,7 +46,7 @@ impl Library {
         if game.profile_path().exists() {
             profiles_differ = theirs.profile_path().exists() && game.profile() != theirs.profile();
         } else if theirs.profile_path().exists() {
-            game = game.with_profile(&ProfileFile::read(&theirs.profile_path())?)?;
+            game = game.with_profile_of(theirs)?;
         }
 
         let aliases = theirs.aliases().iter().map(String::as_str);

@@ -152,6 +152,18 @@ fn alone(variable: Option<&Variable>) -> String {
 }
 
 impl Game {
+    /// Takes the profile of another library's copy of this game, and what tells the variables
+    /// that were saved there.
+    pub(crate) fn with_profile_of(self, other: &Self) -> Result<Self> {
+        let profile = ProfileFile::read(&other.profile_path())?;
+        let game = self.with_profile(&profile)?;
+        if given_path(other).exists() {
+            let given = ProfileFile::read(&given_path(other))?;
+            files::write_bytes(&given_path(&game), given.text.as_bytes())?;
+        }
+        Ok(game)
+    }
+
     /// Sets a variable in its profile, or removes it. The rest of the file stays as it is.
     pub fn save_variable(&self, name: &str, variable: Option<&Variable>) -> Result<()> {
         let (path, given_path) = (self.profile_path(), given_path(self));
