@@ -6,7 +6,7 @@ use std::{
     path::Path,
 };
 
-use moments_stored::Stored;
+use moments_stored::{Address, Stored};
 
 use crate::{LibraryError, Result, error::At, names::is_name};
 
@@ -71,13 +71,31 @@ pub fn write_bytes(path: &Path, bytes: &[u8]) -> Result<()> {
     fs::create_dir_all(folder).at(folder)?;
     // `File::create_new` gives ordinary permissions; tempfile's own are private to the owner.
     let mut file = tempfile::Builder::new()
-        .prefix(UNFINISHED)
+        .prefix(&unfinished_prefix(path))
         .make_in(folder, |name| File::create_new(name))
         .at(path)?;
     file.as_file_mut().write_all(bytes).at(path)?;
     file.as_file().sync_all().at(path)?;
     file.persist(path).at(path)?;
     sync_folder(folder)
+}
+
+/// Deletes what killed writes of one file left beside it. This is for files outside a library or
+/// a site, which are swept whole.
+pub fn discard_unfinished(path: &Path) -> Result<()> {
+    let (absolute, prefix) = (std::path::absolute(path).at(path)?, unfinished_prefix(path));
+    let siblings = fs::read_dir(absolute.parent().unwrap_or(&absolute));
+    for entry in siblings.into_iter().flatten().flatten() {
+        if name_of(&entry.path()).starts_with(&prefix) {
+            fs::remove_file(entry.path()).at(&entry.path())?;
+        }
+    }
+    Ok(())
+}
+
+fn unfinished_prefix(path: &Path) -> String {
+    let name = Address::of(name_of(path).as_bytes()).file_name();
+    format!("{UNFINISHED}{name:.12}-")
 }
 
 /// Later files refer to earlier ones, so a name must reach the disk before theirs.
@@ -140,4 +158,23 @@ pub(crate) fn sweep(folder: &Path) -> Result<()> {
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_named_files_leftovers_are_discarded() {
+        let folder = tempfile::tempdir().unwrap();
+        let [ours, theirs] = ["a.onnx", "b.onnx"].map(|name| folder.path().join(name));
+        let leftovers =
+            [&ours, &theirs].map(|path| path.with_file_name(unfinished_prefix(path) + "x"));
+        for path in leftovers.iter().chain([&ours]) {
+            fs::write(path, "half").unwrap();
+        }
+        discard_unfinished(&ours).unwrap();
+        assert_eq!(leftovers.map(|path| path.exists()), [false, true]);
+        assert!(ours.exists());
+    }
 }

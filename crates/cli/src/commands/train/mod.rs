@@ -136,6 +136,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let mut trainer = Trainer::new(plan, &data.training)?;
 
     let checkpoint = args.out.with_added_extension("checkpoint");
+    files::discard_unfinished(&args.out)?;
+    files::discard_unfinished(&checkpoint)?;
     let resumed = checkpoint.exists();
     if resumed {
         let resume = |trainer: &mut Trainer| -> Result<()> {
