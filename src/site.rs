@@ -149,11 +149,7 @@ impl Site {
 
     /// Downloads and decodes a stored file, which may share its download with others.
     pub async fn load<T: Stored>(&self, part: Part, caller: Caller) -> Result<T> {
-        let file = self.download(part.file, caller).await;
-        if file.is_err() {
-            (self.downloads.borrow_mut()).retain(|(held, _)| *held != part.file);
-        }
-        let file = file?;
+        let file = self.download(part.file, caller).await?;
         let value = moments_stored::decode(part.slice(&file));
         value.map_err(|error| Failure::from(error).about(&files::url(part.file)))
     }
@@ -161,7 +157,13 @@ impl Site {
     fn download(&self, address: Address, caller: Caller) -> Download {
         let mut downloads = self.downloads.borrow_mut();
         let held = downloads.iter().position(|(held, _)| *held == address);
-        let download = match held.and_then(|index| downloads.remove(index)) {
+        // One that its callers gave up may have failed unseen, and must not answer for a retry.
+        let is_of_use = |(_, download): &(_, Download)| match download.peek() {
+            Some(outcome) => outcome.is_ok(),
+            None => download.strong_count() > Some(1),
+        };
+        let held = held.and_then(|index| downloads.remove(index));
+        let download = match held.filter(is_of_use) {
             Some((_, download)) => download,
             None => async move { Ok(Rc::new(files::fetch_for(caller, address).await?)) }
                 .boxed_local()
