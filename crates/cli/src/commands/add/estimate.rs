@@ -22,8 +22,8 @@ use crate::{
     roms,
 };
 
-/// Games differ several times over in speed and size, so some of each console are tried.
-const SAMPLE_GAMES: usize = 4;
+/// Games differ tenfold in size, so fewer of a console would often miss the large ones.
+const SAMPLE_GAMES: usize = 16;
 
 /// Long enough to get past a title screen: a fifteenth of the default budget.
 fn sample_frames(platform: Platform) -> u64 {
