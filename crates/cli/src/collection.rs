@@ -129,12 +129,20 @@ impl Collection {
                 break;
             }
             let rom = roms::load_rom(&game.path)?.rom;
+            // A lone ROM takes a movie without a hash, and gives the fuller message otherwise.
             let its_own = movies.extract_if(.., |loaded| is_alone || loaded.movie.names(&rom));
-            let (hands, failures) = movies::match_movies(its_own.collect(), &[&rom]);
-            game.movies.extend(hands.into_iter().flatten());
+            let (matched, failures) = movies::match_movies(its_own, &rom);
+            game.movies.extend(matched);
             unfit.extend(failures);
         }
-        unfit.extend(movies::match_movies(movies, &[]).1);
+        unfit.extend(movies.iter().map(|LoadedMovie { path, movie }| {
+            anyhow!(
+                "{}: none of the ROMs is the {} game that the movie was recorded on, {}",
+                path.display(),
+                movie.platform.to_uppercase(),
+                movie.recorded_on(),
+            )
+        }));
         Ok(unfit)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Error, Result, anyhow, bail, ensure};
+use anyhow::{Context as _, Error, Result, anyhow, ensure};
 use moments_console::{Rom, Setup};
 use moments_library::files;
 use moments_movie::{MAX_MOVIE_BYTES, Movie, MovieError};
@@ -25,6 +25,16 @@ impl LoadedMovie {
         self.movie
             .setup(rom)
             .with_context(|| self.path.display().to_string())
+    }
+
+    fn check(&self, rom: &Rom) -> Result<()> {
+        self.setup(rom)?;
+        ensure!(
+            !self.movie.inputs.runs().is_empty(),
+            "{}: the movie has no frames",
+            self.path.display()
+        );
+        Ok(())
     }
 
     /// Only a movie that Moments wrote on this core is known to be in sync.
@@ -128,39 +138,17 @@ fn read_file(path: &Path) -> Result<Vec<Result<LoadedMovie>>> {
     Ok(packed.into_iter().map(load).collect())
 }
 
-/// Gives each ROM the movies that can be played on it, and says why each of the rest cannot.
+/// Parts the movies that can be played on a ROM from the rest, and says why each of those cannot.
 pub fn match_movies(
-    movies: Vec<LoadedMovie>,
-    roms: &[&Rom],
-) -> (Vec<Vec<LoadedMovie>>, Vec<Error>) {
-    let mut matched = vec![Vec::new(); roms.len()];
-    let mut failures = Vec::new();
+    movies: impl IntoIterator<Item = LoadedMovie>,
+    rom: &Rom,
+) -> (Vec<LoadedMovie>, Vec<Error>) {
+    let (mut matched, mut failures) = (Vec::new(), Vec::new());
     for loaded in movies {
-        match rom_for(&loaded, roms) {
-            Ok(index) => matched[index].push(loaded),
+        match loaded.check(rom) {
+            Ok(()) => matched.push(loaded),
             Err(error) => failures.push(error),
         }
     }
     (matched, failures)
-}
-
-fn rom_for(loaded: &LoadedMovie, roms: &[&Rom]) -> Result<usize> {
-    let index = match roms.iter().position(|rom| loaded.movie.names(rom)) {
-        Some(index) => index,
-        // A lone ROM takes a movie without a hash, and gives the fuller message otherwise.
-        None if roms.len() == 1 => 0,
-        None => bail!(
-            "{}: none of the ROMs is the {} game that the movie was recorded on, {}",
-            loaded.path.display(),
-            loaded.movie.platform.to_uppercase(),
-            loaded.movie.recorded_on(),
-        ),
-    };
-    loaded.setup(roms[index])?;
-    ensure!(
-        !loaded.movie.inputs.runs().is_empty(),
-        "{}: the movie has no frames",
-        loaded.path.display()
-    );
-    Ok(index)
 }

@@ -342,8 +342,7 @@ impl Material {
 
 /// The one movie at `path` that can be played on the ROM.
 pub fn movie_for(path: &Path, rom: &Rom) -> Result<LoadedMovie> {
-    let (mut matched, failures) = movies::match_movies(movies::load_movies(path)?, &[rom]);
-    let mut matched = matched.remove(0);
+    let (mut matched, failures) = movies::match_movies(movies::load_movies(path)?, rom);
     match matched.len() {
         1 => Ok(matched.remove(0)),
         0 => bail!(
