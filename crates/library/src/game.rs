@@ -76,6 +76,7 @@ fn read_rom(dir: &Path) -> Result<Rom> {
 #[derive(Clone, Debug)]
 pub struct Game {
     dir: PathBuf,
+    removed_dir: PathBuf,
     name: String,
     aliases: Vec<String>,
     record: Record,
@@ -83,7 +84,8 @@ pub struct Game {
 }
 
 impl Game {
-    pub(crate) fn open(dir: PathBuf, former: &Names) -> Result<Self> {
+    /// `removed` is the library's folder for the trees of removed corpora.
+    pub(crate) fn open(dir: PathBuf, removed: &Path, former: &Names) -> Result<Self> {
         let profile = match dir.join(PROFILE) {
             path if path.exists() => ProfileFile::read(&path)?.profile().clone(),
             _ => Profile::default(),
@@ -95,6 +97,7 @@ impl Game {
             aliases: aliases.cloned().collect(),
             name,
             dir,
+            removed_dir: removed.join(record.rom.to_string()),
             record,
             profile: profile.into(),
         })
@@ -118,6 +121,10 @@ impl Game {
     /// Its folder.
     pub fn dir(&self) -> &Path {
         &self.dir
+    }
+
+    pub(crate) fn removed_dir(&self) -> &Path {
+        &self.removed_dir
     }
 
     /// Its name in moment ids.

@@ -96,7 +96,7 @@ impl Library {
     /// Every game, in order of name.
     pub fn games(&self) -> Result<Vec<Game>> {
         let former = self.former_names()?;
-        let open = |name| Game::open(self.games_dir().join(name), &former);
+        let open = |name| self.open_game(self.games_dir().join(name), &former);
         self.game_names()?.into_iter().map(open).collect()
     }
 
@@ -105,7 +105,7 @@ impl Library {
         let (slug, former) = (slug::slugify(name), self.former_names()?);
         let dir = self.games_dir().join(&slug);
         if !slug.is_empty() && game::is_game(&dir) {
-            return Game::open(dir, &former);
+            return self.open_game(dir, &former);
         }
         let cause = match former.0.get(&slug) {
             Some(&rom) => match self.game_with(rom)? {
@@ -121,7 +121,7 @@ impl Library {
     pub fn game_with(&self, rom: RomHash) -> Result<Option<Game>> {
         let mut dirs = (self.game_names()?.into_iter()).map(|name| self.games_dir().join(name));
         dirs.find(|dir| game::rom_hash_in(dir) == Some(rom))
-            .map(|dir| Game::open(dir, &self.former_names()?))
+            .map(|dir| self.open_game(dir, &self.former_names()?))
             .transpose()
     }
 
@@ -158,7 +158,7 @@ impl Library {
         let is_free = |name: &str| self.may_name(&former, name, rom.hash());
         let dir = (self.games_dir()).join(names::choose_name(name, rom.hash(), is_free));
         game::create(&dir, rom, source_name)?;
-        Game::open(dir, &former)
+        self.open_game(dir, &former)
     }
 
     /// Gives a game another name. The old one stays as an alias, so its ids keep working.
@@ -200,6 +200,14 @@ impl Library {
         let dir = self.games_dir().join(name);
         former.0.get(name).is_none_or(|owner| *owner == rom)
             && (!game::is_game(&dir) || game::rom_hash_in(&dir) == Some(rom))
+    }
+
+    fn open_game(&self, dir: PathBuf, former: &Names) -> Result<Game> {
+        Game::open(dir, &self.removed_dir(), former)
+    }
+
+    pub(crate) fn removed_dir(&self) -> PathBuf {
+        self.dir.join("removed")
     }
 
     pub(crate) fn games_dir(&self) -> PathBuf {

@@ -116,12 +116,12 @@ fn merge_corpus(game: &Game, theirs: &Corpus) -> Result<usize> {
         files::write(&to.join(TREE), theirs.tree())?;
     }
     // Any checkpoint within the tree will do, and a later one saves crawling again.
-    let counts = |dir: &Path| {
-        let checkpoint = files::read::<Checkpoint>(&dir.join(CHECKPOINT)).ok();
-        checkpoint.map(|checkpoint| checkpoint.moments as usize)
-    };
-    if counts(from).is_some_and(|later| later <= count && Some(later) >= counts(to)) {
-        files::copy::<Checkpoint>(&from.join(CHECKPOINT), &to.join(CHECKPOINT))?;
+    let checkpoint = |dir: &Path| files::read::<Checkpoint>(&dir.join(CHECKPOINT)).ok();
+    if let Some(later) = checkpoint(from)
+        && later.moments as usize <= count
+        && checkpoint(to).is_none_or(|ours| ours.moments <= later.moments)
+    {
+        files::write(&to.join(CHECKPOINT), &later)?;
     }
     Ok(count.saturating_sub(had))
 }

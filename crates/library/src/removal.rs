@@ -10,8 +10,6 @@ use walkdir::WalkDir;
 
 use crate::{Game, Library, LibraryError, Result, corpus::TREE, error::At, files, names::is_name};
 
-const REMOVED: &str = "removed";
-
 impl Library {
     /// Deletes a game with all its corpora.
     pub fn remove(&self, game: &Game) -> Result<()> {
@@ -24,7 +22,7 @@ impl Library {
 
     /// What is wrong with the files that `rename` and `remove` left. None of them is derivable.
     pub fn verify_history(&self) -> Vec<LibraryError> {
-        let trees = WalkDir::new(self.dir().join(REMOVED)).min_depth(2);
+        let trees = WalkDir::new(self.removed_dir()).min_depth(2);
         (trees.into_iter().flatten())
             .filter(|entry| entry.path().extension().is_some_and(|end| end == "bin"))
             .filter_map(|entry| files::read::<MomentTree>(entry.path()).err())
@@ -36,9 +34,6 @@ impl Library {
 impl Game {
     /// Deletes a corpus if it is there, even a damaged one.
     pub fn remove_corpus(&self, name: &str) -> Result<()> {
-        if !is_name(name) {
-            return Err(format!("{name:?} is not a corpus's name")).at(self.dir());
-        }
         self.keep_tree(name)?;
         files::remove_folder(&self.dir().join(name))
     }
@@ -49,20 +44,22 @@ impl Game {
     }
 
     fn keep_tree(&self, corpus: &str) -> Result<()> {
+        let kept = self.removed_path(corpus)?;
         // Removing is also the way to be rid of a corpus whose tree is damaged.
         let Ok(tree) = files::read::<MomentTree>(&self.dir().join(corpus).join(TREE)) else {
             return Ok(());
         };
-        match self.removed_tree(corpus)? {
-            Some(kept) if kept.moments().len() >= tree.moments().len() => Ok(()),
-            _ => files::write(&self.removed_path(corpus)?, &tree),
+        match files::read_optional::<MomentTree>(&kept)? {
+            Some(earlier) if earlier.moments().len() >= tree.moments().len() => Ok(()),
+            _ => files::write(&kept, &tree),
         }
     }
 
+    /// Refuses a name that could lead to another folder.
     fn removed_path(&self, corpus: &str) -> Result<PathBuf> {
-        let library = self.dir().ancestors().nth(2).filter(|_| is_name(corpus));
-        let library = library.ok_or_else(|| format!("{corpus:?} is not a corpus's name"));
-        let folder = library.at(self.dir())?.join(REMOVED);
-        Ok(folder.join(format!("{}/{corpus}.bin", self.rom_hash())))
+        if !is_name(corpus) {
+            return Err(format!("{corpus:?} is not a corpus's name")).at(self.dir());
+        }
+        Ok(self.removed_dir().join(format!("{corpus}.bin")))
     }
 }
