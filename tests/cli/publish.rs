@@ -97,6 +97,24 @@ fn publishing_again_keeps_one_old_generation_and_the_publishers_files() {
 }
 
 #[test]
+fn a_site_keeps_the_files_of_its_app_and_of_the_one_before() {
+    let sandbox = publisher("--frames 300");
+    sandbox.write("site/mine.wasm", "the publisher's");
+    let publish = |build: u8| {
+        let module = format!("app/worker-{build}.wasm");
+        sandbox.write(&module, [build]);
+        sandbox.json("publish site --app app");
+        std::fs::remove_file(sandbox.path(&module)).unwrap();
+        let is_there = |build: &u8| sandbox.path(&format!("site/worker-{build}.wasm")).exists();
+        (1..=3).filter(is_there).collect::<Vec<_>>()
+    };
+    let kept = [1, 2, 2, 3, 1].map(publish);
+    assert_eq!(kept, [&[1][..], &[1, 2], &[1, 2], &[2, 3], &[1, 3]]);
+    assert_eq!(sandbox.read("site/page.wasm"), b"\0asm");
+    assert_eq!(sandbox.read("site/mine.wasm"), b"the publisher's");
+}
+
+#[test]
 fn links_break_only_when_told_to() {
     let sandbox = publisher("--frames 3000");
     sandbox.json("publish site --app app");

@@ -77,7 +77,7 @@ struct Report {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let app = (!args.data_only).then(|| App::find(args.app.as_deref()));
+    let app = (!args.data_only).then(|| App::find(args.app.as_deref(), &args.out));
     let app = app.transpose()?;
     let library = context.lock_library()?;
     let games = chosen_games(&library, &args)?;
@@ -277,6 +277,9 @@ fn files_beside(args: &Args, app: Option<&App>) -> Result<BTreeMap<PathBuf, u64>
                 );
             }
         }
+    }
+    for name in app.outdated() {
+        lengths.remove(name);
     }
     for (name, bytes) in app.files() {
         lengths.insert(name.into(), bytes.len() as u64);
