@@ -13,6 +13,7 @@
 //! module can use it.
 
 mod area;
+mod centroids;
 mod edition;
 mod feedback;
 mod map;
@@ -29,6 +30,7 @@ mod thumbnail;
 mod vectors;
 
 pub use area::Area;
+pub use centroids::{Centroids, Prospect};
 pub use edition::Edition;
 pub use feedback::QueryVector;
 pub use map::{Map, MapPoint};

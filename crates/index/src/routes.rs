@@ -3,7 +3,7 @@
 use moments_stored::{Kind, Stored};
 use serde::{Deserialize, Serialize};
 
-use crate::Vectors;
+use crate::{Centroids, Vectors};
 
 /// One corpus's share of the routing table: a route to each of its shards.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -12,8 +12,8 @@ pub struct Routes(pub Vec<Route>);
 /// Enough about a shard to decide whether to fetch it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Route {
-    /// Directions such that each of the shard's vectors is near one.
-    pub centroids: Vectors,
+    /// Each of the shard's vectors is within the reach of one.
+    pub centroids: Centroids,
     /// The mean [`crate::palette`] of each run of the shard's packs; see [`Route::run_of`].
     pub palettes: Vectors,
 }
@@ -34,7 +34,7 @@ impl Stored for Routes {
     };
 
     fn validate(&self) -> Result<(), String> {
-        let is_sound = |route: &Route| !route.centroids.is_empty() && !route.palettes.is_empty();
-        crate::ensure(self.0.iter().all(is_sound), "a route is empty")
+        let is_sound = |route: &Route| route.centroids.is_sound() && !route.palettes.is_empty();
+        crate::ensure(self.0.iter().all(is_sound), "a route is incomplete")
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 pub const MAX_DIMENSIONS: usize = 1024;
 /// What a vector's largest component is scaled to. Rounding then moves a cosine by about 0.001.
 const PEAK: f32 = 63.0;
-/// The same in a large routing table, where a component takes four bits and a cosine moves by 0.01.
+/// The same in the routing table, where a component takes four bits and a cosine moves by 0.01.
 const COARSE_PEAK: i8 = 7;
 /// The same for a query. Products with the longest vector still fit in 32 bits.
 const QUERY_PEAK: f32 = 1023.0;
@@ -122,9 +122,7 @@ impl Vectors {
 
     /// The cosine between each row and `query`.
     pub fn cosines(&self, query: &[f32]) -> Vec<f32> {
-        let query: Vec<i16> = quantise(query, QUERY_PEAK).collect();
-        self.scan(&query, inverse_length(product(&query, &query)))
-            .collect()
+        self.scan(&Probe::new(query)).collect()
     }
 
     /// For each of some tables, the cosine between `query` and its nearest row.
@@ -132,15 +130,14 @@ impl Vectors {
         tables: impl IntoIterator<Item = &'a Self>,
         query: &[f32],
     ) -> Vec<f32> {
-        let query: Vec<i16> = quantise(query, QUERY_PEAK).collect();
-        let scale = inverse_length(product(&query, &query));
-        let highest = |table: &Self| table.scan(&query, scale).fold(-1.0, f32::max);
+        let probe = Probe::new(query);
+        let highest = |table: &Self| table.scan(&probe).fold(-1.0, f32::max);
         tables.into_iter().map(highest).collect()
     }
 
-    fn scan(&self, query: &[i16], scale: f32) -> impl Iterator<Item = f32> {
+    pub(crate) fn scan(&self, probe: &Probe) -> impl Iterator<Item = f32> {
         let rows = self.values.chunks_exact(self.dimensions).zip(&self.scales);
-        rows.map(move |(row, row_scale)| product(row, query) as f32 * row_scale * scale)
+        rows.map(move |(row, scale)| product(row, &probe.values) as f32 * scale * probe.scale)
     }
 
     /// The cosine between one of these rows and one of `other`'s.
@@ -152,6 +149,20 @@ impl Vectors {
 
     fn raw(&self, row: usize) -> &[i8] {
         &self.values[row * self.dimensions..][..self.dimensions]
+    }
+}
+
+/// A query, quantised once for any number of scans.
+pub(crate) struct Probe {
+    values: Vec<i16>,
+    scale: f32,
+}
+
+impl Probe {
+    pub fn new(query: &[f32]) -> Self {
+        let values: Vec<i16> = quantise(query, QUERY_PEAK).collect();
+        let scale = inverse_length(product(&values, &values));
+        Self { values, scale }
     }
 }
 

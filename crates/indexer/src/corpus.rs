@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use crate::looks::Look;
 use crate::memory::MemoryEmbedder;
 use crate::store::Store;
-use crate::{Result, cluster, map};
+use crate::{Result, cluster, map, routing};
 
 /// The part of a corpus's index that depends only on its pictures and the shared model.
 pub(crate) struct Layout {
@@ -164,7 +164,7 @@ fn write_shard(
     model: Address,
     packs: &[Vec<&Look>],
 ) -> Result<(Route, (Part, Shard))> {
-    let (mut entries, mut centroids, mut end) = (Vec::new(), Vec::new(), 0);
+    let (mut entries, mut end) = (Vec::new(), 0);
     for pack in packs {
         let centroid = mean_direction(pack.iter().map(|look| &look.vector[..]));
         let nearest = pack
@@ -178,10 +178,8 @@ fn write_shard(
             end,
             landmark,
         });
-        centroids.push(centroid);
     }
     let looks = packs.concat();
-    cover_outliers(&mut centroids, &looks);
     let mut members = Vec::new();
     for (row, look) in (0..).zip(&looks) {
         let frame = |number: u32| corpus.tree().moments()[number as usize].frame;
@@ -192,7 +190,7 @@ fn write_shard(
         }));
     }
     members.sort_by_key(|member| (member.row, member.frame));
-    let dimensions = centroids[0].len();
+    let dimensions = looks[0].vector.len();
     let vectors = Vectors::new(dimensions, looks.iter().map(|look| &look.vector[..]));
     let shard = Shard {
         model,
@@ -200,7 +198,6 @@ fn write_shard(
         members,
         packs: entries,
     };
-    let centroids = Vectors::new(dimensions, centroids.iter().map(Vec::as_slice));
     let mean_palette = |pack: &Vec<&Look>| {
         let palettes: Vec<_> = pack.iter().map(|look| palette(&look.thumbnail)).collect();
         mean_direction(palettes.iter().map(Vec::as_slice))
@@ -208,33 +205,10 @@ fn write_shard(
     let palettes: Vec<_> = packs.iter().map(mean_palette).collect();
     let palettes = Vectors::new(PALETTE_DIMENSIONS, palettes.iter().map(Vec::as_slice));
     let route = Route {
-        centroids,
+        centroids: routing::centroids(&shard.vectors),
         palettes,
     };
     Ok((route, (store.put(&shard)?, shard)))
-}
-
-/// Adds the looks that no centroid is near, farthest first. A title screen shares its pack with
-/// whatever else is rare, and without this no query would be routed to it.
-fn cover_outliers(centroids: &mut Vec<Vec<f32>>, looks: &[&Look]) {
-    const NEAR: f32 = 0.7;
-    let nearness = |look: &&Look| {
-        centroids
-            .iter()
-            .map(|centroid| dot(centroid, &look.vector))
-            .fold(-1.0, f32::max)
-    };
-    let mut nearest: Vec<f32> = looks.iter().map(nearness).collect();
-    for _ in 0..centroids.len() + 3 {
-        let farthest = looks.iter().zip(&nearest).min_by(|a, b| a.1.total_cmp(b.1));
-        let Some((outlier, _)) = farthest.filter(|(_, nearness)| **nearness < NEAR) else {
-            break;
-        };
-        for (nearness, look) in nearest.iter_mut().zip(looks) {
-            *nearness = nearness.max(dot(&outlier.vector, &look.vector));
-        }
-        centroids.push(outlier.vector.clone());
-    }
 }
 
 fn corpus_map(looks: &[&Look]) -> Map {

@@ -29,7 +29,7 @@ pub struct Export {
     index: SearchIndex,
     /// For each corpus of each game.
     directories: Vec<Vec<Directory>>,
-    density: Option<Density>,
+    density: Density,
 }
 
 /// A game whose files are written, but for those that all games share.
@@ -58,9 +58,14 @@ impl Export {
                 .map(|corpus| store.get(corpus.directory))
                 .collect()
         };
-        let corpora = index.games.iter().flat_map(|game| &game.corpora);
+        let (mut moments, mut centroids) = (0, 0);
+        for corpus in index.games.iter().flat_map(|game| &game.corpora) {
+            let Routes(table) = store.get(corpus.routes)?;
+            moments += u64::from(corpus.moments);
+            centroids += (table.iter().map(|route| route.centroids.count())).sum::<usize>();
+        }
         Ok(Self {
-            density: Density::for_moments(corpora.map(|corpus| u64::from(corpus.moments)).sum()),
+            density: Density::new(moments, centroids),
             directories: index.games.iter().map(directories).collect::<Result<_>>()?,
             store,
             index,
@@ -182,9 +187,7 @@ impl Export {
                     let unlisted = SearchError::Mismatch(entry.shard.file);
                     pack.file = *moved.get(&pack.file.file).ok_or(unlisted)?;
                 }
-                if let Some(density) = self.density {
-                    *route = density.coarsen(&mut shard, route);
-                }
+                self.density.thin(&mut shard, route);
                 own.extend(landmarks_of(&shard));
                 shards.push(&encode(&shard))?;
             }

@@ -8,6 +8,8 @@ use moments_stored::{Address, Part};
 #[derive(Clone, Copy)]
 pub(crate) struct Allowance {
     pub shard_bytes: u32,
+    /// For further shards, if they might hold a nearer vector than those.
+    pub doubt_bytes: u32,
     pub pack_bytes: u32,
     /// How many thumbnails it looks at, which bounds its time.
     pub thumbnails: usize,
@@ -16,9 +18,10 @@ pub(crate) struct Allowance {
 }
 
 impl Allowance {
-    const fn with_bytes(self, shard_bytes: u32, pack_bytes: u32) -> Self {
+    const fn with_bytes(self, shard_bytes: u32, doubt_bytes: u32, pack_bytes: u32) -> Self {
         Self {
             shard_bytes,
+            doubt_bytes,
             pack_bytes,
             ..self
         }
@@ -37,22 +40,25 @@ pub(crate) struct Budget {
     cap: Option<u32>,
 }
 
-/// For an index with a small file for each shard and pack. Five retries bring the total to 2 MB.
+/// For an index with a small file for each shard and pack.
 pub(crate) const SMALL_FILES: Budget = Budget {
     preview: Allowance {
         shard_bytes: 150_000,
+        doubt_bytes: 0,
         pack_bytes: 250_000,
         thumbnails: 0,
         guesses: 0,
     },
     first: Allowance {
         shard_bytes: 400_000,
+        doubt_bytes: 850_000,
         pack_bytes: 600_000,
         thumbnails: 400,
         guesses: 48,
     },
     retry: Allowance {
         shard_bytes: 70_000,
+        doubt_bytes: 0,
         pack_bytes: 130_000,
         thumbnails: 250,
         guesses: 24,
@@ -60,22 +66,25 @@ pub(crate) const SMALL_FILES: Budget = Budget {
     cap: None,
 };
 
-const BUNDLED_SHARD_BYTES: u32 = 720_000;
-
 /// For an index in bundles. The preview takes the first reading's shards and its best pack, so it
 /// adds nothing to the total. The cap leaves the page 0.1 MB of 2 MB for the library's map.
 pub(crate) const BUNDLES: Budget = Budget {
-    preview: SMALL_FILES.preview.with_bytes(BUNDLED_SHARD_BYTES, 0),
-    first: SMALL_FILES.first.with_bytes(BUNDLED_SHARD_BYTES, 600_000),
-    retry: SMALL_FILES.retry.with_bytes(130_000, 280_000),
+    preview: Allowance {
+        pack_bytes: 0,
+        thumbnails: 0,
+        guesses: 0,
+        ..SMALL_FILES.first
+    },
+    first: SMALL_FILES.first,
+    retry: SMALL_FILES.retry.with_bytes(130_000, 0, 280_000),
     cap: Some(1_900_000),
 };
 
 /// For measuring what routing and the other budgets lose.
 pub(crate) const UNLIMITED: Budget = Budget {
-    preview: SMALL_FILES.preview.with_bytes(u32::MAX, u32::MAX),
-    first: SMALL_FILES.first.with_bytes(u32::MAX, u32::MAX),
-    retry: SMALL_FILES.retry.with_bytes(u32::MAX, u32::MAX),
+    preview: SMALL_FILES.preview.with_bytes(u32::MAX, 0, u32::MAX),
+    first: SMALL_FILES.first.with_bytes(u32::MAX, 0, u32::MAX),
+    retry: SMALL_FILES.retry.with_bytes(u32::MAX, 0, u32::MAX),
     cap: None,
 };
 

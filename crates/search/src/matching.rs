@@ -264,20 +264,16 @@ impl Matching {
         top: usize,
     ) -> Result<(), Halt> {
         let mut ledger = self.ledger.clone();
-        let bytes = allowance.shard_bytes;
         let mut by_vector = |vector| {
-            Ok::<_, Halt>(rank_looks(
-                scope.open(files, &scope.route(vector, &mut ledger, bytes))?,
-                vector,
-            ))
+            let shards = scope.route(files, vector, &mut ledger, allowance);
+            shards.map(|shards| rank_looks(shards, vector))
         };
         let ranked = match &attempt.lead {
             Lead::Vector => by_vector(&attempt.vector)?,
             Lead::Frame(vector) => by_vector(vector)?,
             Lead::Palette => {
                 let palette = &attempt.readings[0].palette;
-                let shards =
-                    scope.open(files, &scope.route_by_palette(palette, &mut ledger, bytes))?;
+                let shards = scope.route_by_palette(files, palette, &mut ledger, allowance)?;
                 rank_by_palette(scope, shards, &attempt.vector, palette)
             }
         };

@@ -3,15 +3,12 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use moments_index::{Route, Routes, Shard, Vectors};
+use moments_index::{Centroids, Prospect, Route, Routes, Shard, Vectors};
 
 use crate::scope::ShardAt;
 
-/// The most shards that one step scans, however small they are.
-const MAX_SHARDS: usize = 48;
-
-/// Shards with how much each promises, best first.
-pub(crate) type Promises = Vec<(f32, ShardAt)>;
+/// Every shard with what it promises, likeliest first.
+pub(crate) type Promises = Arc<[(Prospect, ShardAt)]>;
 
 /// What is known of a shard before it is fetched.
 #[derive(Clone)]
@@ -55,29 +52,42 @@ impl Router {
         Some(self.guides[place.ok()?].route())
     }
 
-    /// The shards with a centroid nearest a vector.
+    /// By how near their vectors come to one.
     pub fn by_vector(&self, vector: &[f32]) -> Promises {
-        self.scan(vector, |guide| match &guide.exact {
-            Some(shard) => &shard.vectors,
-            None => &guide.route().centroids,
+        self.scan(vector, || {
+            let exact = (self.guides.iter()).map(|guide| Some(&guide.exact.as_ref()?.vectors));
+            match exact.collect::<Option<Vec<_>>>() {
+                Some(tables) => certain(tables, vector),
+                None => Centroids::prospects(self.routes().map(|route| &route.centroids), vector),
+            }
         })
     }
 
-    /// The shards with packs nearest in colours.
+    /// By how near their packs come in colours.
     pub fn by_palette(&self, palette: &[f32]) -> Promises {
-        self.scan(palette, |guide| &guide.route().palettes)
+        self.scan(palette, || {
+            certain(self.routes().map(|route| &route.palettes), palette)
+        })
     }
 
-    fn scan(&self, query: &[f32], rows: impl Fn(&Guide) -> &Vectors) -> Promises {
+    fn routes(&self) -> impl Iterator<Item = &Route> {
+        self.guides.iter().map(Guide::route)
+    }
+
+    fn scan(&self, query: &[f32], prospects: impl FnOnce() -> Vec<Prospect>) -> Promises {
         let mut scans = self.scans.borrow_mut();
         if let Some((_, promises)) = scans.iter().find(|(known, _)| known == query) {
             return promises.clone();
         }
-        let highest = Vectors::highest_cosines(self.guides.iter().map(rows), query);
-        let mut promises: Promises = highest.into_iter().zip(self.shards()).collect();
-        promises.sort_by(|a, b| b.0.total_cmp(&a.0));
-        promises.truncate(MAX_SHARDS);
+        let mut promises: Vec<_> = prospects().into_iter().zip(self.shards()).collect();
+        promises.sort_by(|a, b| b.0.likely.total_cmp(&a.0.likely));
+        let promises = Promises::from(promises);
         scans.push((query.to_vec(), promises.clone()));
         promises
     }
+}
+
+fn certain<'a>(tables: impl IntoIterator<Item = &'a Vectors>, query: &[f32]) -> Vec<Prospect> {
+    let highest = Vectors::highest_cosines(tables, query);
+    highest.into_iter().map(Prospect::certain).collect()
 }

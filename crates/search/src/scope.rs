@@ -9,10 +9,14 @@ use moments_index::{
 };
 use moments_stored::{Address, Part};
 
-use crate::budget::{BUNDLES, Budget, Ledger, SMALL_FILES, UNLIMITED};
+use crate::budget::{Allowance, BUNDLES, Budget, Ledger, SMALL_FILES, UNLIMITED};
 use crate::error::{Halt, SearchError};
 use crate::files::Files;
 use crate::router::{Guide, Promises, Router};
+
+/// The most shards that one step picks at first, however small they are, and then out of doubt.
+const LIKELY_SHARDS: usize = 48;
+const DOUBTED_SHARDS: usize = 96;
 
 /// The moments that a search is limited to: for each corpus, whether each moment, by number, may
 /// be a result. A corpus that is absent has none.
@@ -97,6 +101,17 @@ impl OpenShard {
         (self.selected.as_ref())
             .is_none_or(|selected| selected.get(member.number as usize) == Some(&true))
     }
+
+    /// The highest cosine between a vector and a moment that may be a result.
+    fn nearest(&self, vector: &[f32]) -> f32 {
+        let cosines = self.vectors().cosines(vector);
+        let admitted = (self.shard.members.iter()).filter(|member| self.admits(member));
+        (admitted.map(|member| cosines[member.row as usize])).fold(-1.0, f32::max)
+    }
+}
+
+fn nearest(shards: &[OpenShard], vector: &[f32]) -> f32 {
+    (shards.iter().map(|shard| shard.nearest(vector))).fold(-1.0, f32::max)
 }
 
 /// The corpora of one search.
@@ -255,39 +270,69 @@ impl Scope {
     pub fn nearness(&self, files: &mut Files, vector: &[f32]) -> Result<f32, Halt> {
         if self.own_model.is_none() {
             let promises = self.router.by_vector(vector);
-            return Ok(promises.first().map_or(-1.0, |best| best.0));
+            return Ok(promises.first().map_or(-1.0, |best| best.0.likely));
         }
         let open = self.open(files, &self.router.shards())?;
-        Ok(open
-            .iter()
-            .flat_map(|shard| shard.vectors().cosines(vector))
-            .fold(-1.0, f32::max))
+        Ok(nearest(&open, vector))
     }
 
-    /// The shards nearest a vector that `bytes` pay for. Centroids say nothing about RAM or about
-    /// a corpus's own model, so those queries scan their whole game or corpus.
-    pub fn route(&self, vector: &[f32], ledger: &mut Ledger, bytes: u32) -> Vec<ShardAt> {
+    /// Opens the shards that are likeliest to be near a vector, and then those that might still
+    /// beat the best of them. Centroids say nothing about RAM or about a corpus's own model, so
+    /// those queries scan their whole game or corpus.
+    pub fn route(
+        &self,
+        files: &mut Files,
+        vector: &[f32],
+        ledger: &mut Ledger,
+        allowance: Allowance,
+    ) -> Result<Vec<OpenShard>, Halt> {
         if self.own_model.is_some() || (vector.is_empty() && self.only_game().is_some()) {
-            return self.router.shards();
+            return self.open(files, &self.router.shards());
         }
-        self.afford(self.router.by_vector(vector), ledger, bytes)
+        let promises = self.router.by_vector(vector);
+        let likely = self.afford_likely(&promises, ledger, allowance);
+        let mut open = self.open(files, &likely)?;
+
+        let best = nearest(&open, vector);
+        let mut doubted: Vec<_> = (promises.iter())
+            .filter(|(prospect, at)| prospect.at_most > best && !likely.contains(at))
+            .collect();
+        doubted.sort_by(|a, b| b.0.at_most.total_cmp(&a.0.at_most));
+        let mut bytes = allowance.doubt_bytes;
+        let doubted: Vec<ShardAt> = (doubted.iter().take(DOUBTED_SHARDS).map(|(_, at)| *at))
+            .filter(|at| ledger.take(at.entry(&self.index).shard, &mut bytes, false))
+            .collect();
+        open.extend(self.open(files, &doubted)?);
+        Ok(open)
     }
 
-    /// The shards with a pack nearest in colours that `bytes` pay for.
+    /// Opens the shards with a pack nearest in colours.
     pub fn route_by_palette(
         &self,
+        files: &mut Files,
         palette: &[f32],
         ledger: &mut Ledger,
-        bytes: u32,
-    ) -> Vec<ShardAt> {
-        self.afford(self.router.by_palette(palette), ledger, bytes)
+        allowance: Allowance,
+    ) -> Result<Vec<OpenShard>, Halt> {
+        let promises = self.router.by_palette(palette);
+        self.open(files, &self.afford_likely(&promises, ledger, allowance))
     }
 
-    fn afford(&self, promises: Promises, ledger: &mut Ledger, mut bytes: u32) -> Vec<ShardAt> {
-        (promises.into_iter().map(|(_, at)| at).enumerate())
-            .filter(|(rank, at)| ledger.take(at.entry(&self.index).shard, &mut bytes, *rank == 0))
-            .map(|(_, at)| at)
-            .collect()
+    fn afford_likely(
+        &self,
+        promises: &Promises,
+        ledger: &mut Ledger,
+        allowance: Allowance,
+    ) -> Vec<ShardAt> {
+        let mut bytes = allowance.shard_bytes;
+        (promises
+            .iter()
+            .take(LIKELY_SHARDS)
+            .map(|(_, at)| *at)
+            .enumerate())
+        .filter(|(rank, at)| ledger.take(at.entry(&self.index).shard, &mut bytes, *rank == 0))
+        .map(|(_, at)| at)
+        .collect()
     }
 
     /// How like a palette the colours of each of a shard's packs are.

@@ -102,12 +102,8 @@ impl Search {
                 let vector = self.vector(files)?;
                 let budget = self.scope.budget();
                 let mut ledger = Ledger::new(budget);
-                let shards = self.scope.open(
-                    files,
-                    &self
-                        .scope
-                        .route(&vector.screen, &mut ledger, budget.first.shard_bytes),
-                )?;
+                let shards =
+                    (self.scope).route(files, &vector.screen, &mut ledger, budget.first)?;
                 let ranked = rank_moments(&self.scope, files, shards, &vector)?;
                 shortlist(
                     &self.scope.index,
@@ -220,10 +216,7 @@ fn preview(
 ) -> Result<Results, Halt> {
     let budget = scope.budget();
     let mut ledger = Ledger::new(budget);
-    let shards = scope.open(
-        files,
-        &scope.route(matching.vector(), &mut ledger, budget.preview.shard_bytes),
-    )?;
+    let shards = scope.route(files, matching.vector(), &mut ledger, budget.preview)?;
     let ranked = shortlist(
         &scope.index,
         files,

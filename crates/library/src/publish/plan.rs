@@ -90,12 +90,12 @@ impl Grain {
 /// What every query fetches grows slowly, and what few visitors fetch grows fast.
 const GRAINS: [Grain; 9] = [
     Grain::FINEST,
-    Grain::kilobytes(48, 64, 600, 500, 500),
-    Grain::kilobytes(48, 96, 2000, 1000, 1000),
-    Grain::kilobytes(64, 128, 4000, 2000, 1000),
-    Grain::kilobytes(64, 160, 8000, 4000, 1000),
-    Grain::kilobytes(80, 200, 8000, 4000, 1000),
-    Grain::kilobytes(96, 260, 9500, 8000, 2000),
+    Grain::kilobytes(24, 64, 600, 500, 500),
+    Grain::kilobytes(24, 96, 2000, 1000, 1000),
+    Grain::kilobytes(32, 128, 4000, 2000, 1000),
+    Grain::kilobytes(40, 160, 8000, 4000, 1000),
+    Grain::kilobytes(56, 200, 8000, 4000, 1000),
+    Grain::kilobytes(80, 260, 9500, 8000, 2000),
     Grain::kilobytes(140, 380, 9500, 9500, 4000),
     Grain::kilobytes(240, 580, 9500, 9500, 4000),
 ];
