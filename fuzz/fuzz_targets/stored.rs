@@ -1,10 +1,12 @@
-//! Stored files. A checksum would keep a fuzzer out, so after a byte that picks the kind, an input
-//! is also tried as the body. What passes validation is then used as its readers would.
+//! Stored files. A checksum would keep a fuzzer out, so an input is also tried as a magic number
+//! and a bare body. What passes validation is then used as its readers would.
 
 #![no_main]
 
 use moments_console::Rom;
-use moments_index::{Directory, Map, MemoryModel, SearchIndex, Shard, ThumbnailPack, Vectors};
+use moments_index::{
+    Centroids, Directory, Map, MemoryModel, Routes, SearchIndex, Shard, ThumbnailPack, Vectors,
+};
 use moments_site::{
     Catalog, Columns, CorpusManifest, PicturePack, RomFile,
     moment_file::{MomentFile, SavedMoment},
@@ -12,9 +14,12 @@ use moments_site::{
 use moments_stored::Stored;
 use moments_tree::{MomentNumber, MomentTree};
 
+const QUERY: [f32; 128] = [0.5; 128];
+
 fn check<T: Stored>(data: &[u8], read: impl Fn(T)) {
     moments_stored::decode::<T>(data).ok();
-    if let Ok(value) = postcard::from_bytes::<T>(data)
+    if let Some(body) = data.strip_prefix(&T::KIND.magic)
+        && let Ok(value) = postcard::from_bytes::<T>(body)
         && value.validate().is_ok()
     {
         read(value);
@@ -25,43 +30,56 @@ fn numbers() -> impl Iterator<Item = MomentNumber> {
     [0, 1, 2, 100, u32::MAX].into_iter().map(MomentNumber)
 }
 
+fn scan(vectors: &Vectors) {
+    assert_eq!(vectors.cosines(&QUERY).len(), vectors.len());
+    (0..vectors.len()).for_each(|row| _ = vectors.row(row));
+}
+
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let Some((kind, data)) = data.split_first() else {
-        return;
-    };
-    match kind {
-        0 => check(data, |tree: MomentTree| {
-            for number in tree.numbers().take(64) {
-                let inputs = tree.inputs_between(MomentNumber::ROOT, number).unwrap();
-                assert_eq!(inputs.frames(), tree.moments()[number.index()].frame);
-                tree.wants_keyframe(number);
-            }
-        }),
-        1 => check(data, |catalog: Catalog| {
-            for variable in catalog.games.iter().flat_map(|game| &game.variables) {
-                variable.read(&[0x80; 64]).map(|raw| variable.describe(raw));
-            }
-        }),
-        2 => check(data, |manifest: CorpusManifest| {
-            numbers().for_each(|number| _ = manifest.picture_pack(number));
-        }),
-        3 => check(data, |columns: Columns| {
-            numbers().for_each(|number| _ = columns.row(number))
-        }),
-        4 => check(data, |pack: PicturePack| {
-            numbers().for_each(|number| _ = pack.png(number));
-            pack.iter().for_each(drop);
-        }),
-        5 => check(data, |file: RomFile| _ = Rom::load(&file.0)),
-        6 => check(data, |file: MomentFile| _ = file.inputs.frames()),
-        7 => check::<SavedMoment>(data, drop),
-        8 => check::<SearchIndex>(data, drop),
-        9 => check::<Directory>(data, drop),
-        10 => check::<Shard>(data, drop),
-        11 => check::<ThumbnailPack>(data, drop),
-        12 => check::<Vectors>(data, drop),
-        13 => check::<MemoryModel>(data, drop),
-        14 => check::<Map>(data, drop),
-        _ => {}
-    }
+    check(data, |tree: MomentTree| {
+        for number in tree.numbers().take(64) {
+            let inputs = tree.inputs_between(MomentNumber::ROOT, number).unwrap();
+            assert_eq!(inputs.frames(), tree.moments()[number.index()].frame);
+            tree.wants_keyframe(number);
+        }
+    });
+    check(data, |catalog: Catalog| {
+        for variable in catalog.games.iter().flat_map(|game| &game.variables) {
+            variable.read(&[0x80; 64]).map(|raw| variable.describe(raw));
+        }
+    });
+    check(data, |manifest: CorpusManifest| {
+        numbers().for_each(|number| _ = manifest.picture_pack(number));
+    });
+    check(data, |columns: Columns| {
+        numbers().for_each(|number| _ = columns.row(number))
+    });
+    check(data, |pack: PicturePack| {
+        numbers().for_each(|number| _ = pack.png(number));
+        pack.iter().for_each(drop);
+    });
+    check(data, |file: RomFile| _ = Rom::load(&file.0));
+    check(data, |file: MomentFile| _ = file.inputs.frames());
+    check(data, |shard: Shard| {
+        scan(&shard.vectors);
+        for row in 0..shard.vectors.len() {
+            assert!(!shard.members_of(row).is_empty());
+            shard.pack_of(row);
+        }
+    });
+    check(data, |Routes(routes)| {
+        Centroids::prospects(routes.iter().map(|route| &route.centroids), &QUERY);
+        routes.iter().for_each(|route| scan(&route.palettes));
+    });
+    check(data, |vectors: Vectors| scan(&vectors));
+    check(data, |model: MemoryModel| {
+        if let MemoryModel::Projection(projection) = model {
+            projection.embed(data);
+        }
+    });
+    check::<SavedMoment>(data, drop);
+    check::<SearchIndex>(data, drop);
+    check::<Directory>(data, drop);
+    check::<ThumbnailPack>(data, drop);
+    check::<Map>(data, drop);
 });
