@@ -33,6 +33,8 @@ mod scope;
 mod score;
 mod screenshot;
 mod search;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
