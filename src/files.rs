@@ -1,14 +1,16 @@
 //! Getting bytes: from the site's `data/` folder, and from files that the visitor gives.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use futures::{StreamExt, TryStreamExt, stream};
 use gloo::net::http::{Request, Response};
-use js_sys::{ArrayBuffer, Uint8Array};
+use js_sys::Uint8Array;
 use moments_stored::Address;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{File, ReadableStreamDefaultReader, ReadableStreamReadResult, RequestCache};
+use web_sys::{
+    File, ReadableStreamByobReader, ReadableStreamReadResult, RequestCache, RequestInit,
+};
 
 use crate::{
     failure::{Doing, Result, fail},
@@ -31,6 +33,15 @@ const MAX_RESERVED_BYTES: u32 = 10 << 20;
 /// How many downloads run at once.
 pub const PARALLEL_DOWNLOADS: usize = 12;
 
+/// The most that is read from a download at a time.
+const PIECE_BYTES: u32 = 256 << 10;
+
+thread_local! {
+    /// The buffers that finished downloads were read through. Left to itself a browser makes one for
+    /// each piece, and keeps them all until its next collection, which a worker seldom has.
+    static SPARE_PIECES: RefCell<Vec<Uint8Array>> = const { RefCell::new(Vec::new()) };
+}
+
 /// A data file's address, relative to the page and the workers.
 pub fn url(address: Address) -> String {
     format!("data/{}", address.file_name())
@@ -38,7 +49,10 @@ pub fn url(address: Address) -> String {
 
 /// Requests one file of the site.
 pub async fn request(url: &str, cache: RequestCache) -> Result<Response> {
-    match Request::get(url).cache(cache).send().await {
+    let options = RequestInit::new();
+    options.set_cache(cache);
+    let request = web_sys::Request::new_with_str_and_init(url, &options).or_say(url)?;
+    match Request::from(request).send().await {
         Ok(response) if response.ok() => Ok(response),
         Ok(response) => fail(format!(
             "{url} is missing from the site (HTTP {}). If the site has changed, reload the page.",
@@ -73,28 +87,29 @@ async fn download(address: Address, cache: RequestCache, arrived: &dyn Fn(u32)) 
     let Some(body) = request(&url, cache).await?.body() else {
         return Ok(file);
     };
-    let reader: ReadableStreamDefaultReader = body.get_reader().unchecked_into();
+    // Safari has only the other reader, which ignores the buffer that it is offered.
+    let reader =
+        ReadableStreamByobReader::new(&body).unwrap_or_else(|_| body.get_reader().unchecked_into());
+    let spare = SPARE_PIECES.with_borrow_mut(Vec::pop);
+    let mut room = spare.unwrap_or_else(|| Uint8Array::new_with_length(PIECE_BYTES));
     while file.len() <= address.bytes as usize {
-        let piece = JsFuture::from(reader.read())
-            .await
-            .or_say(&format!("{url} broke off"))?;
-        let piece = piece
-            .unchecked_into::<ReadableStreamReadResult>()
-            .get_value();
-        let Some(piece) = piece.dyn_ref::<Uint8Array>() else {
-            break;
+        let read: ReadableStreamReadResult =
+            JsFuture::from(reader.read_with_array_buffer_view(&room))
+                .await
+                .or_say(&format!("{url} broke off"))?
+                .unchecked_into();
+        let Ok(piece) = read.get_value().dyn_into::<Uint8Array>() else {
+            return Ok(file);
         };
+        room = Uint8Array::new(&piece.buffer());
+        if read.get_done() == Some(true) {
+            break;
+        }
         file.extend(piece.to_vec());
         arrived(piece.length());
-        release(&piece.buffer());
     }
+    SPARE_PIECES.with_borrow_mut(|spare| spare.push(room));
     Ok(file)
-}
-
-/// Frees a buffer now. Rust makes so little other garbage that it is seldom collected.
-pub fn release(buffer: &ArrayBuffer) {
-    // Where this method is missing, the collector gets there in the end.
-    let _ = buffer.transfer_with_length(0);
 }
 
 /// Downloads a data file, with progress.

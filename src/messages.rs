@@ -8,11 +8,28 @@ pub mod lab;
 pub mod replay;
 pub mod search;
 
+use std::cell::Cell;
+
+use js_sys::{Array, ArrayBuffer};
 use moments_tree::MomentId;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsValue;
 
 use crate::failure::Result;
+
+thread_local! {
+    static HANDED_OVER: Cell<Option<ArrayBuffer>> = const { Cell::new(None) };
+}
+
+/// Makes the message that is about to be sent move `buffer`, not copy it.
+pub fn hand_over(buffer: ArrayBuffer) {
+    HANDED_OVER.set(Some(buffer));
+}
+
+/// Takes what the message that is being sent moves.
+pub fn handed_over() -> Array {
+    HANDED_OVER.take().into_iter().collect()
+}
 
 /// A value that is passed on as it is.
 #[derive(Clone, Serialize, Deserialize)]

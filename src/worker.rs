@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use gloo::events::EventListener;
-use js_sys::{Array, ArrayBuffer, Uint8Array};
+use js_sys::Uint8Array;
 use moments_site::Catalog;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsCast;
@@ -12,19 +12,8 @@ use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use crate::{
     failure::Result,
-    messages::{Answer, Event, Payload, Progress},
+    messages::{Answer, Event, Payload, Progress, handed_over},
 };
-
-thread_local! {
-    /// The buffers that the next message moves to the page.
-    static HANDED_OVER: Array = Array::new();
-}
-
-/// Makes the reply that is about to be given move `buffer` to the page. A copy, sixty times a
-/// second, would leave garbage on both sides faster than it is collected.
-pub fn hand_over(buffer: &ArrayBuffer) {
-    HANDED_OVER.with(|buffers| buffers.push(buffer));
-}
 
 /// What a worker does.
 pub trait Service: 'static {
@@ -109,9 +98,6 @@ fn scope() -> DedicatedWorkerGlobalScope {
 fn post(event: &Event) {
     if let Ok(Payload(message)) = Payload::of(event) {
         // Events are plain data, which can always be posted.
-        HANDED_OVER.with(|buffers| {
-            let _ = scope().post_message_with_transfer(&message, buffers);
-            buffers.set_length(0);
-        });
+        let _ = scope().post_message_with_transfer(&message, &handed_over());
     }
 }

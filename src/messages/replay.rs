@@ -34,6 +34,9 @@ pub enum Request {
         motion: Motion,
         /// Moving objects are drawn on the picture.
         objects: bool,
+        /// A picture that the page has done with, to hold the next. A new buffer for each frame
+        /// would be garbage faster than it is collected.
+        spare: Option<Pixels>,
     },
     /// Works on the console's RAM: [`lab::Report`].
     Lab(lab::Request),
@@ -177,13 +180,6 @@ pub struct Pixels {
     pub rgba: Uint8ClampedArray,
 }
 
-impl Pixels {
-    /// Frees its memory now.
-    pub fn release(self) {
-        crate::files::release(&self.rgba.buffer());
-    }
-}
-
 /// The part of a play that can be scrubbed through, in frames since power-on.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Span {
@@ -206,8 +202,9 @@ pub struct Saved {
     pub rom: String,
     /// Seconds since power-on.
     pub seconds: f64,
-    /// When it was saved, in milliseconds since 1970.
-    pub saved_at: f64,
+    /// The day on which it was saved, as the visitor's language writes it. The first date that a
+    /// thread formats takes it some tens of milliseconds.
+    pub day: String,
     /// The player saved it by itself.
     pub automatic: bool,
     /// The address of its picture.

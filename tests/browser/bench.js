@@ -71,7 +71,7 @@ function instrument() {
     },
     count: (selector) => document.querySelectorAll(selector).length,
     read: (selector) => document.querySelector(selector).textContent,
-    longTasks: () => longTasks.map(({ duration }) => duration),
+    longTasks: () => longTasks.map(({ duration, startTime }) => `${duration} ms at ${(startTime / 1000).toFixed(2)} s`),
   };
 }
 
@@ -196,7 +196,11 @@ try {
     await visitOtherPages(call);
   }
   const longTasks = await call("longTasks");
-  report("Tasks over 50 ms on the page's thread", longTasks.length, longTasks.length ? `(${longTasks} ms)` : "");
+  report(
+    "Tasks over 50 ms on the page's thread",
+    longTasks.length,
+    longTasks.length ? `(${longTasks.join(", ")})` : "",
+  );
   if (memory.length) report("Memory of the tab, at its highest", Math.max(...memory), "MB");
 } finally {
   clearInterval(sampler);

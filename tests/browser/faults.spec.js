@@ -97,6 +97,21 @@ test("modules that come with the wrong type still run", async ({ page, context, 
   await open(page, library.deepest("demo").id);
 });
 
+test("a browser that cannot download into a given buffer still replays", async ({ page, context, library }) => {
+  const asSafari = `delete self.ReadableStreamBYOBReader;
+    ReadableStream.prototype.getReader = function (options) {
+      if (options) throw new TypeError("not a byte stream");
+      return new ReadableStreamDefaultReader(this);
+    };`;
+  await context.route(/replay-worker-\d+\.js$/, async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, body: asSafari + (await response.text()) });
+  });
+  const { id } = library.deepest("demo");
+  expect(await open(page, id)).toBe(library.stateHash(id));
+  expect(await page.workers()[0].evaluate("typeof ReadableStreamBYOBReader")).toBe("undefined");
+});
+
 test("with full storage a ROM still plays, and the visitor is told what was not kept", async ({
   page,
   context,

@@ -23,10 +23,12 @@ test("an example gives results with a picture, game, time, score and id, which s
   await expect(results(page).first()).toContainText(new RegExp(`.+\\d:\\d\\d\\.\\d\\dscore [01]\\.\\d\\d${ids[0]}`));
   await expect(results(page).first().locator("img")).toHaveJSProperty("naturalWidth", 256);
 
+  await page.evaluate(() => scrollTo(0, 100));
   await results(page).first().click();
   await expect(page).toHaveURL(new RegExp(`#moment=${ids[0]}&state=[0-9a-f]{12}$`));
   await page.goBack();
   expect(await found(page)).toEqual(ids);
+  await expect.poll(() => page.evaluate("scrollY")).toBe(100);
   await page.reload();
   expect(await found(page)).toEqual(ids);
 });

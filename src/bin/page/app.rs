@@ -36,6 +36,8 @@ pub struct App {
     /// The catalog came from storage, because the site could not be reached.
     started_offline: bool,
     pub route: RwSignal<std::result::Result<Route, LinkError>>,
+    /// The browser changed the route, as Back does, and not a link or button of the page.
+    pub is_returning: RwSignal<bool>,
     pub notice: RwSignal<Option<Notice>>,
     /// Why a picture on this page could not be loaded. Clearing it makes all such try again.
     pub picture_trouble: RwSignal<Option<String>>,
@@ -53,11 +55,12 @@ impl App {
             catalog,
             started_offline: offline,
             route: RwSignal::new(fragment().parse()),
+            is_returning: RwSignal::new(false),
             notice: RwSignal::new(None),
             picture_trouble: RwSignal::new(None),
             services: StoredValue::new_local(Box::leak(Box::new(services))),
         };
-        window_event_listener(ev::popstate, move |_| app.follow_address());
+        window_event_listener(ev::popstate, move |_| app.follow_address(true));
         window_event_listener(ev::online, move |_| app.picture_trouble.set(None));
         window_event_listener(ev::click, move |click| app.follow_link(&click));
         app
@@ -79,7 +82,7 @@ impl App {
     /// Changes the page in a way too slight for a step of its own in the history.
     pub fn amend(self, route: &Route) {
         set_address(&route.to_string(), false);
-        self.follow_address();
+        self.follow_address(false);
     }
 
     /// Confirms that something has happened.
@@ -120,10 +123,11 @@ impl App {
             address.trim_start_matches('#') != fragment().trim_start_matches('#'),
         );
         window().scroll_to_with_x_and_y(0.0, 0.0);
-        self.follow_address();
+        self.follow_address(false);
     }
 
-    fn follow_address(self) {
+    fn follow_address(self, is_returning: bool) {
+        self.is_returning.set(is_returning);
         self.notice.set(None);
         self.picture_trouble.set(None);
         self.route.set(fragment().parse());

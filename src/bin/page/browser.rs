@@ -46,14 +46,6 @@ impl Latest {
     }
 }
 
-/// Runs `work` in a task of its own, so that the browser can draw and listen in between.
-pub fn soon(work: Box<dyn FnOnce()>) {
-    spawn_local(async {
-        TimeoutFuture::new(0).await;
-        work();
-    });
-}
-
 /// Waits for the display's next refresh, and gives its time in milliseconds.
 pub async fn next_refresh() -> f64 {
     let (sender, time) = oneshot::channel();
@@ -61,6 +53,12 @@ pub async fn next_refresh() -> f64 {
         let _ = sender.send(time);
     });
     time.await.unwrap_or_default()
+}
+
+/// Waits until the page has been drawn, for work that would otherwise compete with that.
+pub async fn painted() {
+    next_refresh().await;
+    TimeoutFuture::new(0).await;
 }
 
 /// Whether this browser, in this context, has a property that it may lack.
@@ -146,9 +144,13 @@ pub fn context(canvas: &HtmlCanvasElement) -> Option<CanvasRenderingContext2d> {
 
 /// Makes a canvas show exactly these pixels.
 pub fn paint(canvas: &HtmlCanvasElement, picture: &Pixels) {
-    let Ok(picture) = &ImageData::new_with_js_u8_clamped_array(&picture.rgba, picture.width) else {
-        return;
-    };
+    if let Ok(picture) = ImageData::new_with_js_u8_clamped_array(&picture.rgba, picture.width) {
+        put(canvas, &picture);
+    }
+}
+
+/// The same, from the browser's own kind of picture.
+pub fn put(canvas: &HtmlCanvasElement, picture: &ImageData) {
     if (canvas.width(), canvas.height()) != (picture.width(), picture.height()) {
         canvas.set_width(picture.width());
         canvas.set_height(picture.height());

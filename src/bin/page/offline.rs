@@ -56,6 +56,7 @@ impl Offline {
         };
         if Self::is_possible() {
             spawn_local(async move {
+                browser::painted().await;
                 let workers = window().navigator().service_worker();
                 // Where this is refused, keeping a game says so.
                 let _ = JsFuture::from(workers.register("service-worker.js")).await;

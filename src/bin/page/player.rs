@@ -11,7 +11,7 @@ use leptos::{ev, prelude::*};
 use moments_app::{
     failure::Result,
     messages::{
-        Answer, GivenFile, Payload, Progress, Rows,
+        Answer, GivenFile, Payload, Progress, Rows, hand_over,
         replay::{AddedRom, Export, Facts, Frame, Motion, Pixels, Place, Request, Source, Span},
     },
 };
@@ -24,6 +24,7 @@ use crate::{
     browser::{self, Latest},
     clock::Clock,
     pad::{Keys, Pad},
+    slices::soon,
     speaker::Speaker,
 };
 
@@ -80,6 +81,8 @@ struct Parts {
     /// A seek or step that waits its turn. A later one replaces it.
     next: Cell<Option<Motion>>,
     wake: Cell<Option<oneshot::Sender<()>>>,
+    /// The picture before the one that shows.
+    spare: Cell<Option<Pixels>>,
     pad: Pad,
     speaker: Speaker,
     sample_rate: Cell<u32>,
@@ -287,9 +290,16 @@ impl Player {
             }
         };
         let replayer = &self.app.services().replayer;
-        let frame = replayer
-            .follow(Request::Go { motion, objects }, &news)
-            .await;
+        let spare = self.parts().spare.take();
+        if let Some(spare) = &spare {
+            hand_over(spare.rgba.buffer());
+        }
+        let request = Request::Go {
+            motion,
+            objects,
+            spare,
+        };
+        let frame = replayer.follow(request, &news).await;
         change(self.seeking, None);
         frame
     }
@@ -376,11 +386,11 @@ impl Player {
             }
             return Ok(());
         };
-        let place = self.ask(Request::Locate).await?;
         self.show(frame);
+        let place = self.ask(Request::Locate).await?;
         self.place.set(Some(place));
         self.stage.set(Stage::Exact);
-        self.parts().speaker.prepare();
+        soon(Box::new(move || self.parts().speaker.prepare()));
         if self.shows_objects.get_untracked() {
             self.seek(self.span.get_untracked().now);
         }
@@ -474,9 +484,8 @@ impl Player {
     }
 
     fn replace_picture(self, picture: Option<Pixels>) {
-        if let Some(old) = std::mem::replace(&mut *self.picture.write(), picture) {
-            old.release();
-        }
+        let old = std::mem::replace(&mut *self.picture.write(), picture);
+        self.parts().spare.set(old);
     }
 
     fn settle(self, place: Place, played: bool) {

@@ -10,7 +10,7 @@ use gloo::events::EventListener;
 use js_sys::Uint8Array;
 use moments_app::{
     failure::{Doing, Failure, Result, fail},
-    messages::{Answer, Event, Payload, Progress},
+    messages::{Answer, Event, Payload, Progress, handed_over},
 };
 use serde::{Serialize, de::DeserializeOwned};
 use wasm_bindgen::{JsCast, JsValue};
@@ -92,7 +92,7 @@ impl Remote {
     }
 
     fn send(&'static self, message: JsValue) -> Result<()> {
-        let mut slot = self.connection.borrow_mut();
+        let (mut slot, moved) = (self.connection.borrow_mut(), handed_over());
         let connection = match &mut *slot {
             Some(connection) => connection,
             None => slot.insert(self.connect()?),
@@ -101,7 +101,7 @@ impl Remote {
             Some(backlog) => backlog.push(message),
             None => connection
                 .worker
-                .post_message(&message)
+                .post_message_with_transfer(&message, &moved)
                 .or_say("The worker refused")?,
         }
         Ok(())

@@ -18,7 +18,12 @@ use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::File;
 
-use crate::{app::App, browser::Latest, offline::Offline};
+use crate::{
+    app::App,
+    browser::{self, Latest},
+    offline::Offline,
+    slices::{soon, turn},
+};
 
 /// Scenes that are shown at first, and added by "more".
 pub const PAGE: u32 = 12;
@@ -100,6 +105,7 @@ impl Search {
             ..SearchLink::default()
         });
         spawn_local(async move {
+            turn().await;
             // If this fails, only a reload loses the pictures, and says so.
             let _ = Store::Queries.put(&key.to_string(), &stored).await;
             let _ = Store::Queries.trim("", REMEMBERED_QUERIES).await;
@@ -116,7 +122,7 @@ impl Search {
         // Ahead of the navigation, so that the worker searches while the results page is drawn,
         // and that page never shows the last query's answer.
         untrack(|| self.follow(link.clone()));
-        self.app.go(&Route::Search(link));
+        soon(Box::new(move || self.app.go(&Route::Search(link))));
     }
 
     /// Changes the last query.
@@ -227,6 +233,7 @@ impl Search {
 
     fn warm_up(self) {
         spawn_local(async move {
+            browser::painted().await;
             // A search that has begun meanwhile is waiting for these downloads.
             let news = |answer| {
                 if let (Answer::Progress(progress), Status::Working(_)) =

@@ -11,11 +11,11 @@ use js_sys::{Date, Uint8ClampedArray};
 use moments_app::{
     failure::{Result, fail},
     messages::{
-        Progress, Rows,
+        Progress, Rows, hand_over,
         replay::{Frame, Pixels, Span},
     },
     site::Site,
-    worker::{Caller, hand_over},
+    worker::Caller,
 };
 use moments_console::{Console, Output, Platform, Rom, power_on};
 use moments_site::{KeyframePack, moment_file::Shortcut};
@@ -215,13 +215,23 @@ impl Machine {
         self.checkpoints.retain(|frame, _| *frame <= self.now);
     }
 
-    pub fn frame(&mut self, script: &Script, sound: Vec<u8>, variables: Rows) -> Frame {
+    pub fn frame(
+        &mut self,
+        script: &Script,
+        sound: Vec<u8>,
+        variables: Rows,
+        spare: Option<Pixels>,
+    ) -> Frame {
         let mut picture = self.console.picture();
         let objects = (self.objects.as_ref()).map(|objects| objects.draw(self.now, &mut picture));
         let width = picture.width();
-        let rgba =
-            Uint8ClampedArray::from(&DynamicImage::from(picture).into_rgba8().into_raw()[..]);
-        hand_over(&rgba.buffer());
+        let bytes = DynamicImage::from(picture).into_rgba8().into_raw();
+        let length = bytes.len() as u32;
+        let rgba = (spare.map(|spare| spare.rgba))
+            .filter(|rgba| rgba.length() == length)
+            .unwrap_or_else(|| Uint8ClampedArray::new_with_length(length));
+        rgba.copy_from(&bytes);
+        hand_over(rgba.buffer());
         Frame {
             picture: Pixels { width, rgba },
             variables,

@@ -93,9 +93,13 @@ impl Service for ReplayWorker {
                 let session = self.session(&errand).await?;
                 Payload::of(&session.stored_variables(&errand).await?)
             }
-            Request::Go { motion, objects } => {
+            Request::Go {
+                motion,
+                objects,
+                spare,
+            } => {
                 let mut session = self.session(&errand).await?;
-                Payload::of(&session.go(motion, objects, &errand).await?)
+                Payload::of(&session.go(motion, objects, spare, &errand).await?)
             }
             Request::Lab(request) => {
                 let mut session = self.session(&errand).await?;

@@ -1,6 +1,6 @@
 //! Moments in browser storage. A key is the time of saving and one of the suffixes below.
 
-use js_sys::{Date, Uint8Array};
+use js_sys::{Date, Object, Uint8Array};
 use moments_app::{
     database::Store,
     failure::{Failure, Result, fail},
@@ -83,9 +83,12 @@ pub async fn list() -> Result<Vec<Saved>> {
             .split('-')
             .next()
             .and_then(|time| time.parse::<u64>().ok());
+        let saved_at = Date::new(&(saved_at.unwrap_or_default() as f64).into());
         list.push(Saved {
             automatic: !key.ends_with(KEPT),
-            saved_at: saved_at.unwrap_or_default() as f64,
+            day: saved_at
+                .to_locale_date_string("default", &Object::new())
+                .into(),
             picture: png_url(&picture),
             key,
             title,

@@ -4,7 +4,7 @@ use moments_app::{
     failure::{Failure, Result, fail},
     messages::{
         Rows,
-        replay::{Export, Facts, Frame, Motion, Place, Source},
+        replay::{Export, Facts, Frame, Motion, Pixels, Place, Source},
     },
     picture::png_url,
     worker::Caller,
@@ -153,10 +153,16 @@ impl Session {
             ));
         }
         self.machine = Some(machine);
-        self.frame(Vec::new())
+        self.frame(Vec::new(), None)
     }
 
-    pub async fn go(&mut self, motion: Motion, objects: bool, errand: &Errand) -> Result<Frame> {
+    pub async fn go(
+        &mut self,
+        motion: Motion,
+        objects: bool,
+        spare: Option<Pixels>,
+        errand: &Errand,
+    ) -> Result<Frame> {
         running(&mut self.machine)?.show_objects(objects);
         let sound = match motion {
             Motion::Seek(frame) => {
@@ -173,7 +179,7 @@ impl Session {
                 reset,
             } => self.play(frames, pads, reset)?,
         };
-        self.frame(sound)
+        self.frame(sound, spare)
     }
 
     fn play(&mut self, frames: u32, pads: [u16; 2], reset: bool) -> Result<Vec<u8>> {
@@ -202,10 +208,10 @@ impl Session {
         Ok(sound)
     }
 
-    fn frame(&mut self, sound: Vec<u8>) -> Result<Frame> {
+    fn frame(&mut self, sound: Vec<u8>, spare: Option<Pixels>) -> Result<Frame> {
         let machine = running(&mut self.machine)?;
         let variables = self.variables.read(machine.console.work_ram());
-        Ok(machine.frame(&self.script, sound, variables))
+        Ok(machine.frame(&self.script, sound, variables, spare))
     }
 
     pub async fn locate(&mut self) -> Result<Place> {

@@ -15,6 +15,7 @@ use super::{
 use crate::{
     app::App,
     search::{Mark, Search},
+    slices::soon,
     words,
 };
 
@@ -43,7 +44,9 @@ pub fn Card(scene: Scene, is_final: bool) -> impl IntoView {
         .read_untracked()
         .is_only_filter();
     let score = is_ranked.then(|| format!("score {}", score(best)));
-    let url = RwSignal::new(scene.thumbnail);
+    // Taking in a picture's address is most of a card's cost, so that waits.
+    let url = RwSignal::new(String::new());
+    soon(Box::new(move || drop(url.try_set(scene.thumbnail))));
     let rest = is_final.then(|| later(move || rest(&scene.best.id, &scene.others, url)));
     view! {
         <a href=address(&id) data-moment-id=is_final.then(|| id.to_string())>

@@ -44,7 +44,7 @@ pub fn HomePage() -> impl IntoView {
         words::count(moments.sum(), "moment"),
         words::count(catalog.games.len() as u32, "game"),
     );
-    let examples = (!catalog.examples.is_empty()).then(|| {
+    let examples = || {
         let examples = (1..)
             .zip(&catalog.examples)
             .map(|(number, file)| example(number, *file));
@@ -53,7 +53,8 @@ pub fn HomePage() -> impl IntoView {
             "Try one of these.",
             list("examples", examples),
         )
-    });
+    };
+    let examples = (!catalog.examples.is_empty()).then(|| later(examples));
     let steps = || {
         let step = |(picture, heading, text)| {
             view! { <li>{icon(picture)}<h2>{heading}</h2><p>{text}</p></li> }.into_any()
@@ -68,8 +69,8 @@ pub fn HomePage() -> impl IntoView {
                 <p class="lead">
                     "Give it a screenshot of a game. It finds that very second, and puts you there."
                 </p>
-                <ScopeChooser />
-                <FilterField />
+                {later(|| ScopeChooser().into_any())}
+                {later(|| FilterField().into_any())}
             </div>
             <DropTarget />
         </div>
@@ -86,7 +87,7 @@ fn DropTarget() -> impl IntoView {
             {icon("picture")}
             <strong>"Drop or paste a screenshot"</strong>
             <span class="button primary">"Choose a picture"</span>
-            <small>"Several pictures or a short clip work too"</small>
+            <span class="hint">"Several pictures or a short clip work too"</span>
         </label>
     }
     .into_any()

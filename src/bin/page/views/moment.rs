@@ -47,7 +47,7 @@ pub fn MomentPage() -> impl IntoView {
     let saves = live(move || {
         rom.get()
             .filter(|_| player.is_ready())
-            .map(|rom| view! { <SavedList rom /> }.into_any())
+            .map(|rom| later(move || view! { <SavedList rom=rom.clone() /> }.into_any()))
     });
     view! {
         {back}
@@ -55,7 +55,7 @@ pub fn MomentPage() -> impl IntoView {
             <div><Console />{fold("Keys, second pad and reset", || KeyChooser().into_any())}</div>
             {later(|| About().into_any())}
         </div>
-        <Neighbours />
+        {later(|| Neighbours().into_any())}
         {saves}
         {results}
     }
@@ -159,7 +159,7 @@ fn About() -> impl IntoView {
             ];
             let content = live(move || match lab.is_open.get() {
                 true => LabPanel().into_any(),
-                false => Details().into_any(),
+                false => later(|| Details().into_any()),
             });
             vec![group("tabs", tabs), content]
         })
@@ -184,7 +184,7 @@ fn Details() -> impl IntoView {
         ];
         Some(facts([&about.provenance, &hashes[..]].concat()))
     });
-    view! { <SearchFromHere /><Variables /><Cite />{rows} }.into_any()
+    view! { <SearchFromHere /><Variables />{later(|| Cite().into_any())}{rows} }.into_any()
 }
 
 #[component]

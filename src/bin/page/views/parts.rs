@@ -11,10 +11,7 @@ use moments_app::{
 use moments_site::route::{MomentLink, Route};
 use moments_tree::MomentId;
 
-use crate::{
-    browser::{self, Latest},
-    words,
-};
+use crate::{browser::Latest, slices::soon, words};
 
 /// One of the pictures of assets/sprites.svg, or nothing for an empty name.
 pub fn icon(name: &str) -> AnyView {
@@ -32,13 +29,7 @@ pub fn button(
     label: impl Into<String>,
     action: impl Fn() + 'static,
 ) -> AnyView {
-    any_button(
-        class,
-        picture,
-        label.into(),
-        Signal::stored(None),
-        Box::new(action),
-    )
+    any_button(class, picture, label.into(), None, Box::new(action))
 }
 
 /// A button that is on or off.
@@ -49,7 +40,7 @@ pub fn toggle(
     is_on: impl Fn() -> bool + Send + Sync + 'static,
     action: impl Fn() + 'static,
 ) -> AnyView {
-    let pressed = Signal::derive(move || Some(is_on()));
+    let pressed = Some(Signal::derive(is_on));
     any_button(class, picture, label.into(), pressed, Box::new(action))
 }
 
@@ -57,11 +48,11 @@ fn any_button(
     class: &'static str,
     picture: &str,
     label: String,
-    pressed: Signal<Option<bool>>,
+    pressed: Option<Signal<bool>>,
     action: Box<dyn Fn()>,
 ) -> AnyView {
     let tooltip = class.contains("square").then(|| label.clone());
-    let pressed = move || pressed.get().map(|on| if on { "true" } else { "false" });
+    let pressed = pressed.map(|on| move || if on.get() { "true" } else { "false" });
     view! {
         <button type="button" class=format!("button {class}") title=tooltip aria-pressed=pressed on:click=move |_| action()>
             {icon(picture)}
@@ -80,14 +71,14 @@ fn any_live(draw: Box<dyn Fn() -> AnyView + Send>) -> AnyView {
     draw.into_any()
 }
 
-/// A part that is drawn in a task of its own, so that many of them do not hold up the page.
+/// A part that is drawn in a later task, so that many of them do not hold up the page.
 pub fn later(draw: impl Fn() -> AnyView + Send + 'static) -> AnyView {
     any_later(Box::new(draw))
 }
 
 fn any_later(draw: Box<dyn Fn() -> AnyView + Send>) -> AnyView {
     let is_due = RwSignal::new(false);
-    browser::soon(Box::new(move || {
+    soon(Box::new(move || {
         is_due.try_set(true);
     }));
     live(move || is_due.get().then(|| untrack(&draw)))

@@ -66,8 +66,8 @@ pub fn QueryPanel() -> impl IntoView {
             {live(move || analogy.get().map(|moments| view! { <Analogy moments /> }))}
             {marked("More like", Some(Mark::More))}
             {marked("Less like", Some(Mark::Less))}
-            <ScopeChooser />
-            <FilterField />
+            {later(|| ScopeChooser().into_any())}
+            {later(|| FilterField().into_any())}
         </aside>
     }
     .into_any()

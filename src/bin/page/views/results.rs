@@ -40,7 +40,7 @@ pub fn ResultsPage() -> impl IntoView {
     });
     view! {
         <div class="search">
-            <QueryPanel />
+            <div>{later(|| QueryPanel().into_any())}</div>
             <div class="answers">
                 <Verdict />
                 <Scenes />
@@ -104,7 +104,9 @@ pub fn Scenes() -> impl IntoView {
         let card = |(place, scene): (u32, &search::Scene)| {
             let scene = scene.clone();
             let card = move || view! { <Card scene=scene.clone() is_final /> }.into_any();
-            item(vec![if place < PAGE { card() } else { later(card) }])
+            // Whoever waits for the first result must find the rest of its page with it.
+            let is_due = is_final && place < PAGE;
+            item(vec![if is_due { card() } else { later(card) }])
         };
         Some(list("cards", (0..).zip(&results.scenes).map(card)))
     });

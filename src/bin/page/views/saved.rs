@@ -1,6 +1,5 @@
 //! The states and recordings in this browser.
 
-use js_sys::Date;
 use leptos::prelude::*;
 use moments_app::{
     database::Store,
@@ -54,8 +53,6 @@ fn tile(saved: Saved) -> AnyView {
             Ok(())
         });
     };
-    let day =
-        Date::new(&saved.saved_at.into()).to_locale_date_string("default", &js_sys::Object::new());
     let kind = if saved.automatic {
         "automatic"
     } else {
@@ -65,7 +62,7 @@ fn tile(saved: Saved) -> AnyView {
         <a href=href>
             {frame(RwSignal::new(saved.picture), "")}
             <strong>{saved.title}</strong>
-            <span class="figures">{format!("{} · {kind} {}", words::clock(saved.seconds), String::from(day))}</span>
+            <span class="figures">{format!("{} · {kind} {}", words::clock(saved.seconds), saved.day)}</span>
         </a>
         {button("square", "close", "Remove", remove)}
     }

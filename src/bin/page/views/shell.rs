@@ -1,5 +1,7 @@
 //! The frame around every page, and the choice of page.
 
+use std::{cell::RefCell, mem::discriminant};
+
 use leptos::prelude::*;
 use moments_site::route::Route;
 
@@ -7,7 +9,7 @@ use super::{
     browse::{CorpusPage, LibraryPage},
     home::HomePage,
     moment::{EmbedPage, MomentPage},
-    parts::{button, icon, live},
+    parts::{button, icon, later, live},
     query::AnalogyTray,
     results::ResultsPage,
     storage::StoragePage,
@@ -17,6 +19,7 @@ use crate::{
     browser, intake,
     player::Player,
     search::Search,
+    slices::soon,
 };
 
 /// Routes that share a page keep it, and so their scroll position and focus.
@@ -59,11 +62,34 @@ pub fn Shell() -> impl IntoView {
     // A screen reader starts a new page at its top.
     Effect::watch(
         move || page.track(),
-        |_, _, _| browser::soon(Box::new(focus_page)),
+        |_, _, _| soon(Box::new(focus_page)),
         false,
     );
 
-    let content = live(move || match page.get() {
+    // Taking the old page down is enough for one task. But Back scrolls to where the visitor was
+    // only if that page is there at once.
+    let drawn = RefCell::new(Vec::new());
+    let content = live(move || {
+        let (page, mut drawn) = (page.get(), drawn.borrow_mut());
+        if !drawn.contains(&discriminant(&page)) {
+            drawn.push(discriminant(&page));
+        } else if app.is_returning.get_untracked() {
+            return draw(&page);
+        }
+        later(move || draw(&page))
+    });
+    view! {
+        <div class="shell" class:embedded=move || page.get() == Page::Embed>
+            {later(|| Masthead().into_any())}
+            <main tabindex="-1">{content}</main>
+            {later(|| AnalogyTray().into_any())}
+            {later(|| Notices().into_any())}
+        </div>
+    }
+}
+
+fn draw(page: &Page) -> AnyView {
+    match page.clone() {
         Page::Home => HomePage().into_any(),
         Page::Results => ResultsPage().into_any(),
         Page::Moment => MomentPage().into_any(),
@@ -72,18 +98,10 @@ pub fn Shell() -> impl IntoView {
         Page::Browse(Some(name)) => view! { <CorpusPage name /> }.into_any(),
         Page::Storage => StoragePage().into_any(),
         Page::Broken(cause) => broken(cause),
-    });
-    view! {
-        <div class="shell" class:embedded=move || page.get() == Page::Embed>
-            <Masthead />
-            <main tabindex="-1">{content}</main>
-            <AnalogyTray />
-            <Notices />
-        </div>
     }
 }
 
-/// In a task of its own, as moving the focus lays the page out.
+/// In a later task, as moving the focus lays the page out.
 fn focus_page() {
     if document()
         .query_selector("main :focus")

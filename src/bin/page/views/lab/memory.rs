@@ -8,7 +8,7 @@ use crate::{
     lab::Lab,
     views::{
         fields::{field, form},
-        parts::{button, group, note},
+        parts::{button, group, later, note},
     },
 };
 
@@ -50,7 +50,13 @@ pub fn MemoryViewer() -> impl IntoView {
     let row = move |row: usize| {
         let first = row * ROW_BYTES;
         let address = move || hex(start() + first as u32);
-        view! { <tr><th scope="row">{address}</th>{(first..first + ROW_BYTES).map(cell).collect_view()}</tr> }
+        let cells = later(move || {
+            (first..first + ROW_BYTES)
+                .map(cell)
+                .collect_view()
+                .into_any()
+        });
+        view! { <tr><th scope="row">{address}</th>{cells}</tr> }
     };
     let table = view! { <table class="memory" aria-label="Work RAM"><tbody>{(0..ROWS).map(row).collect_view()}</tbody></table> };
     let parts = vec![

@@ -1,17 +1,17 @@
 //! Where a chart's points fall on its canvas.
 
-use leptos::prelude::window;
 use moments_app::messages::{Chart, Point};
 use moments_tree::MomentId;
 use web_sys::HtmlCanvasElement;
 
-use crate::browser;
+use super::raster::{Colour, Raster};
 
 /// Middle tones, which show on the light and the dark background. Games take them in turn.
-const COLOURS: [&str; 6] = [
-    "#8479c4", "#2f9e8f", "#b8892b", "#4a8fd9", "#c062a8", "#6f9c3a",
+const COLOURS: [Colour; 6] = [
+    0x8479c4ff, 0x2f9e8fff, 0xb8892bff, 0x4a8fd9ff, 0xc062a8ff, 0x6f9c3aff,
 ];
-const MARKED: &str = "#f0522a";
+const LINES: Colour = 0x8479c480;
+const MARKED: Colour = 0xf0522aff;
 /// The share of the canvas that is left free on each side.
 const MARGIN: f64 = 0.03;
 const MAX_ZOOM: f64 = 200.0;
@@ -140,91 +140,58 @@ impl Drawing {
     }
 
     pub fn draw(&self, canvas: &HtmlCanvasElement, viewport: Viewport) {
-        let density = window().device_pixel_ratio();
-        let size =
-            [canvas.client_width(), canvas.client_height()].map(|side| f64::from(side) * density);
-        canvas.set_width(size[0] as u32);
-        canvas.set_height(size[1] as u32);
-        let Some(context) = browser::context(canvas) else {
-            return;
-        };
+        let size = [canvas.client_width(), canvas.client_height()];
+        let mut raster = Raster::new(size);
         let pixel = |point: &Point| {
-            let place = viewport.place(point);
-            [0, 1].map(|axis| (place[axis] * size[axis]).round())
+            let [x, y] = viewport.place(point);
+            [x * f64::from(size[0]), y * f64::from(size[1])].map(|part| part as i32)
         };
-        let dot = |point: &Point, side: f64| {
-            let ([x, y], side) = (pixel(point), (side * density).round());
-            context.fill_rect(
-                x - (side / 2.0).floor(),
-                y - (side / 2.0).floor(),
-                side,
-                side,
-            );
-        };
-        let shows = |point: &Point| {
-            viewport
-                .place(point)
-                .iter()
-                .all(|part| (0.0..=1.0).contains(part))
-        };
-        let joined = |point: &Point| {
-            self.points
-                .get(point.joined as usize)
-                .copied()
-                .unwrap_or(*point)
-        };
-        let visible: Vec<_> = self
-            .points
-            .iter()
-            .filter(|p| shows(p) || shows(&joined(p)))
+        let shows = |[x, y]: [i32; 2]| (0..size[0]).contains(&x) && (0..size[1]).contains(&y);
+        let pixels: Vec<_> = self.points.iter().map(pixel).collect();
+        let visible: Vec<_> = (self.points.iter().zip(&pixels))
+            .map(|(point, at)| {
+                (
+                    point.corpus,
+                    *pixels.get(point.joined as usize).unwrap_or(at),
+                    *at,
+                )
+            })
+            .filter(|(_, joined, at)| shows(*at) || shows(*joined))
             .collect();
-        let drawn = || {
-            visible
-                .iter()
-                .step_by(visible.len().div_ceil(MAX_DRAWN).max(1))
-        };
+        let drawn = || (visible.iter()).step_by(visible.len().div_ceil(MAX_DRAWN).max(1));
 
-        if self.shape != Shape::Map {
-            // Rectangles, as one path of thousands of lines is slow to stroke.
-            context.set_fill_style_str(COLOURS[0]);
-            context.set_global_alpha(0.45);
-            for point in drawn() {
-                let ([x0, y0], [x1, y1]) = (pixel(&joined(point)), pixel(point));
-                if self.shape == Shape::Graph {
-                    context.fill_rect(x0, y1, (x1 - x0).max(1.0), size[1] - y1);
-                } else {
-                    context.fill_rect(x0, y0, density, y1 - y0);
-                    context.fill_rect(x0, y1, x1 - x0, density);
+        for &(_, [x0, y0], [x1, y1]) in drawn() {
+            match self.shape {
+                Shape::Map => break,
+                Shape::Graph => raster.fill([x0, y1], [x1.max(x0 + 1), size[1]], LINES),
+                Shape::Tree => {
+                    raster.fill([x0, y0], [x0 + 1, y1], LINES);
+                    raster.fill([x0, y1], [x1, y1 + 1], LINES);
                 }
             }
-            context.set_global_alpha(1.0);
         }
         let side = match visible.len() {
-            _ if self.shape == Shape::Graph => 2.0,
-            0..300 => 7.0,
-            300..3000 => 4.0,
-            _ => 2.0,
+            _ if self.shape == Shape::Graph => 2,
+            0..300 => 7,
+            300..3000 => 4,
+            _ => 2,
         };
         let colours = self.colours();
-        let mut colour = "";
-        for point in drawn() {
-            let wanted = colours
-                .get(point.corpus as usize)
-                .copied()
-                .unwrap_or(COLOURS[0]);
-            if std::mem::replace(&mut colour, wanted) != wanted {
-                context.set_fill_style_str(wanted);
-            }
-            dot(point, side);
+        for &(corpus, _, at) in drawn() {
+            raster.dot(
+                at,
+                side,
+                *colours.get(corpus as usize).unwrap_or(&COLOURS[0]),
+            );
         }
-        context.set_fill_style_str(MARKED);
-        self.marked
-            .iter()
-            .for_each(|index| dot(&self.points[*index], 11.0));
+        for index in &self.marked {
+            raster.dot(pixels[*index], 11, MARKED);
+        }
+        raster.show(canvas);
     }
 
     /// A colour for each corpus: that of its game.
-    fn colours(&self) -> Vec<&'static str> {
+    fn colours(&self) -> Vec<Colour> {
         let games = self
             .chart
             .corpora

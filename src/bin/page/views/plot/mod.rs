@@ -1,9 +1,10 @@
 //! A chart of moments that can be zoomed, walked through and clicked.
 
 mod drawing;
+mod raster;
 
 use gloo::timers::callback::Timeout;
-use leptos::{html::Canvas, prelude::*};
+use leptos::{ev, html::Canvas, prelude::*};
 use moments_app::messages::Chart;
 use moments_site::route::{MomentLink, Route};
 use moments_tree::MomentId;
@@ -65,6 +66,8 @@ pub fn Plot(
                 .draw(&canvas, state.viewport.get());
         }
     });
+    let resize = window_event_listener(ev::resize, move |_| state.viewport.notify());
+    on_cleanup(move || resize.remove());
     let label =
         format!("{label}. Arrow keys choose a moment, Enter opens it, plus and minus zoom.");
     view! {
