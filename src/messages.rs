@@ -107,8 +107,8 @@ pub enum Progress {
 /// Moments laid out in a square: a map, a tree or a graph.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Chart {
-    /// The game and corpus names that points refer to.
-    pub corpora: Vec<(String, String)>,
+    /// A line of `GAME/CORPUS` for each corpus that points refer to. There may be thousands.
+    corpora: String,
     /// As bytes, since a hundred thousand objects would hold up the page's thread.
     #[serde(with = "serde_bytes")]
     points: Vec<u8>,
@@ -142,9 +142,16 @@ impl Chart {
              }| { [x.to_bits(), y.to_bits(), corpus, number, joined] },
         );
         Self {
-            corpora,
+            corpora: (corpora.iter())
+                .map(|(game, corpus)| format!("{game}/{corpus}\n"))
+                .collect(),
             points: words.flat_map(u32::to_le_bytes).collect(),
         }
+    }
+
+    /// The names of each corpus's game and of the corpus.
+    pub fn corpora(&self) -> impl Iterator<Item = (&str, &str)> {
+        (self.corpora.split('\n')).filter_map(|line| line.split_once('/'))
     }
 
     /// Its points.
@@ -165,10 +172,10 @@ impl Chart {
 
     /// The moment that a point stands for.
     pub fn id(&self, point: Point) -> Option<MomentId> {
-        let (game, corpus) = self.corpora.get(point.corpus as usize)?.clone();
+        let (game, corpus) = self.corpora().nth(point.corpus as usize)?;
         Some(MomentId {
-            game,
-            corpus,
+            game: game.into(),
+            corpus: corpus.into(),
             number: moments_tree::MomentNumber(point.number),
         })
     }

@@ -202,6 +202,8 @@ test("a library is browsed by gallery, map and tree, without the search worker",
 
   const map = page.getByRole("application", { name: /^Map of the corpus/ });
   const drawn = () => map.evaluate((canvas) => canvas.toDataURL());
+  // A canvas has this width until it is drawn on.
+  await expect(map).not.toHaveJSProperty("width", 300);
   const whole = await drawn();
   await map.press("+");
   await expect.poll(drawn).not.toBe(whole);

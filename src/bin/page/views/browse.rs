@@ -2,7 +2,10 @@
 
 use leptos::prelude::*;
 use moments_app::{
-    messages::replay::{Neighbour, Request},
+    messages::{
+        Chart,
+        replay::{Neighbour, Request},
+    },
     site::entry,
 };
 use moments_site::{CorpusEntry, GameEntry, route::Route};
@@ -10,8 +13,8 @@ use moments_tree::{MomentId, MomentNumber};
 
 use super::{
     card::tile,
-    games::games,
-    parts::{address, button, fetched, icon, list, section},
+    games::{corpora, games},
+    parts::{address, button, fetched, icon, later, list, section},
     plot::{Plot, Shape},
     thumb::Thumb,
 };
@@ -33,7 +36,11 @@ fn plot(shape: Shape, label: &'static str, request: impl Fn() -> Request + 'stat
     let app = expect_context::<App>();
     fetched(
         move || app.services().replayer.ask(request()),
-        move |chart| view! { <Plot chart shape marked=Vec::new() label /> }.into_any(),
+        move |chart: Chart| {
+            later(move || {
+                view! { <Plot chart=chart.clone() shape marked=Vec::new() label /> }.into_any()
+            })
+        },
     )
 }
 
@@ -65,7 +72,7 @@ fn game_card(game: &'static GameEntry) -> AnyView {
     let largest = game.corpora.iter().max_by_key(|corpus| corpus.moments);
     let cover = largest
         .map(|corpus| view! { <Thumb id=moment(game, corpus, corpus.moments / 2) /> }.into_any());
-    let corpora = game.corpora.iter().map(|corpus| {
+    let links = corpora("links", game, |game, corpus| {
         let href = Route::Browse(Some(format!("{}/{}", game.name, corpus.name))).to_string();
         let text = format!(
             "{} · {}",
@@ -84,7 +91,7 @@ fn game_card(game: &'static GameEntry) -> AnyView {
             {cover}
             <h2>{game.title.clone()}</h2>
             <p class="figures">{format!("{} · {rom}", game.platform)}</p>
-            {list("links", corpora)}
+            {links}
         </div>
     }
     .into_any()

@@ -1,15 +1,17 @@
 //! A list of the site's games, which may be a thousand.
 
 use leptos::prelude::*;
-use moments_site::GameEntry;
+use moments_site::{CorpusEntry, GameEntry};
 
 use super::{
     fields::field,
-    parts::{button, group, item, later, list, live, note},
+    parts::{button, fold, group, item, later, list, live, note},
 };
 use crate::{app::App, words};
 
 const PAGE: usize = 24;
+/// A longer list of one game's corpora is folded after this many.
+const SHOWN_CORPORA: usize = 4;
 
 /// A page of games at a time, each drawn by `draw`. Those named in `first` lead the list.
 pub fn games(
@@ -41,14 +43,32 @@ pub fn games(
         let from = (start.get() as usize).min(found.len());
         let to = (from + PAGE).min(found.len());
         let rows = (found[from..to].iter()).map(|&game| item(vec![later(move || draw(game))]));
-        let mut parts = vec![list(class, rows)];
-        if all.len() > PAGE {
-            parts.push(pager(start, from, to, found.len()));
-        }
-        group("page", parts)
+        // Above the list, so that turning a page shows its start.
+        let pager = (all.len() > PAGE).then(|| pager(start, from, to, found.len()));
+        group(
+            "page",
+            pager.into_iter().chain([list(class, rows)]).collect(),
+        )
     });
     let finder = (all.len() > PAGE).then(|| field("Find a game", "", wanted));
     group("games", finder.into_iter().chain([page]).collect())
+}
+
+/// A game's corpora, each an item drawn by `draw`.
+pub fn corpora(
+    class: &'static str,
+    game: &'static GameEntry,
+    draw: fn(&'static GameEntry, &'static CorpusEntry) -> AnyView,
+) -> AnyView {
+    let listed = move |corpora: &'static [CorpusEntry]| {
+        list(class, corpora.iter().map(|corpus| draw(game, corpus)))
+    };
+    if game.corpora.len() <= SHOWN_CORPORA + 1 {
+        return listed(&game.corpora);
+    }
+    let (first, rest) = game.corpora.split_at(SHOWN_CORPORA);
+    let more = fold(format!("{} more corpora", rest.len()), move || listed(rest));
+    vec![listed(first), more].into_any()
 }
 
 fn pager(start: RwSignal<u32>, from: usize, to: usize, count: usize) -> AnyView {

@@ -77,11 +77,17 @@ pub fn later(draw: impl Fn() -> AnyView + Send + 'static) -> AnyView {
 }
 
 fn any_later(draw: Box<dyn Fn() -> AnyView + Send>) -> AnyView {
+    let is_due = due_soon();
+    live(move || is_due.get().then(|| untrack(&draw)))
+}
+
+/// A signal that turns true in a later task.
+pub fn due_soon() -> RwSignal<bool> {
     let is_due = RwSignal::new(false);
     soon(Box::new(move || {
         is_due.try_set(true);
     }));
-    live(move || is_due.get().then(|| untrack(&draw)))
+    is_due
 }
 
 /// Parts one after the other, in a box whose look `class` chooses.

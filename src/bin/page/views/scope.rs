@@ -4,8 +4,8 @@ use leptos::prelude::*;
 use moments_site::GameEntry;
 
 use super::{
-    games::games,
-    parts::{any_fold, group, item, list, live},
+    games::{corpora, games},
+    parts::{any_fold, group, item, live},
 };
 use crate::{app::App, search::Search, words};
 
@@ -30,7 +30,7 @@ pub fn ScopeChooser() -> impl IntoView {
 }
 
 fn game_choice(game: &'static GameEntry) -> AnyView {
-    let corpora = game.corpora.iter().map(|corpus| {
+    let parts = corpora("corpora", game, |game, corpus| {
         let label = format!(
             "{} · {}",
             corpus.name,
@@ -42,7 +42,7 @@ fn game_choice(game: &'static GameEntry) -> AnyView {
         )])
     });
     let whole = choice(game.title.clone(), Some(game.name.clone()));
-    group("", vec![whole, list("corpora", corpora)])
+    group("", vec![whole, parts])
 }
 
 /// A checkbox for a game or a corpus or, without a name, for everything.

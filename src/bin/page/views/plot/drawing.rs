@@ -92,6 +92,7 @@ pub struct Drawing {
     chart: Chart,
     shape: Shape,
     points: Vec<Point>,
+    colours: Vec<Colour>,
     /// The indices of the points that stand out.
     marked: Vec<usize>,
 }
@@ -105,6 +106,7 @@ impl Drawing {
         };
         Self {
             marked: marked.iter().filter_map(find).collect(),
+            colours: colours(&chart),
             chart,
             shape,
             points,
@@ -176,12 +178,11 @@ impl Drawing {
             300..3000 => 4,
             _ => 2,
         };
-        let colours = self.colours();
         for &(corpus, _, at) in drawn() {
             raster.dot(
                 at,
                 side,
-                *colours.get(corpus as usize).unwrap_or(&COLOURS[0]),
+                *self.colours.get(corpus as usize).unwrap_or(&COLOURS[0]),
             );
         }
         for index in &self.marked {
@@ -189,16 +190,14 @@ impl Drawing {
         }
         raster.show(canvas);
     }
+}
 
-    /// A colour for each corpus: that of its game.
-    fn colours(&self) -> Vec<Colour> {
-        let games = self
-            .chart
-            .corpora
-            .chunk_by(|a, b| a.0 == b.0)
-            .zip(COLOURS.into_iter().cycle());
-        games
-            .flat_map(|(corpora, colour)| std::iter::repeat_n(colour, corpora.len()))
-            .collect()
-    }
+/// A colour for each corpus: that of its game.
+fn colours(chart: &Chart) -> Vec<Colour> {
+    let (mut last, mut games) = ("", 0);
+    let colour = |(game, _)| {
+        games += usize::from(std::mem::replace(&mut last, game) != game);
+        COLOURS[(games + COLOURS.len() - 1) % COLOURS.len()]
+    };
+    chart.corpora().map(colour).collect()
 }

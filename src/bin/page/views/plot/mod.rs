@@ -13,7 +13,7 @@ use web_sys::{KeyboardEvent, PointerEvent, WheelEvent};
 pub use self::drawing::Shape;
 use self::drawing::{Drawing, Viewport};
 use super::{
-    parts::{address, button, live},
+    parts::{address, button, due_soon, live},
     thumb::Thumb,
 };
 use crate::{app::App, browser::pointer_at, words::percent};
@@ -58,8 +58,10 @@ pub fn Plot(
         chosen: RwSignal::new(None),
         touch: StoredValue::default(),
     };
+    // Reading a large chart's points is enough for this task.
+    let is_due = due_soon();
     Effect::new(move || {
-        if let Some(canvas) = state.canvas.get() {
+        if let Some(canvas) = state.canvas.get().filter(|_| is_due.get()) {
             state
                 .drawing
                 .read_value()
@@ -134,7 +136,7 @@ impl State {
     /// How many times as wide as high the canvas is.
     fn aspect(self) -> f64 {
         let aspect = |canvas: web_sys::HtmlCanvasElement| {
-            f64::from(canvas.width()) / f64::from(canvas.height().max(1))
+            f64::from(canvas.client_width()) / f64::from(canvas.client_height().max(1))
         };
         self.canvas.get_untracked().map_or(1.0, aspect)
     }
