@@ -1,5 +1,6 @@
 // Measures the page on a published site: node tests/browser/bench.js SITE [MOMENT]
-// With a moment's id, it measures only the opening of that moment. The figures' meanings are in docs/site.md.
+// With a moment's id, it measures only the opening of that moment. ROUNDS=17 in the environment makes the searches
+// three times as many. The figures' meanings are in docs/figures.md.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -9,7 +10,7 @@ import { chromium } from "@playwright/test";
 import { CHROMIUM, serve } from "./support/command.js";
 import { openTab } from "./support/tab.js";
 
-const ROUNDS = 5;
+const ROUNDS = Number(process.env.ROUNDS ?? 5);
 const PLAY_SECONDS = 5;
 const OPENED = '[data-replay="exact"], [data-rom]';
 
