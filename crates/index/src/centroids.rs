@@ -83,6 +83,7 @@ impl Centroids {
     }
 }
 
+#[inline]
 fn sine(cosine: f32) -> f32 {
     (1.0 - cosine * cosine).max(0.0).sqrt()
 }

@@ -2,6 +2,7 @@
 
 use moments_stored::{Kind, Stored};
 use serde::{Deserialize, Serialize};
+use wide::{i16x8, i32x4};
 
 /// The longest vector that a model may give.
 pub const MAX_DIMENSIONS: usize = 1024;
@@ -135,9 +136,10 @@ impl Vectors {
         tables.into_iter().map(highest).collect()
     }
 
+    #[inline]
     pub(crate) fn scan(&self, probe: &Probe) -> impl Iterator<Item = f32> {
         let rows = self.values.chunks_exact(self.dimensions).zip(&self.scales);
-        rows.map(move |(row, scale)| product(row, &probe.values) as f32 * scale * probe.scale)
+        rows.map(move |(row, scale)| probe.product(row) as f32 * scale * probe.scale)
     }
 
     /// The cosine between one of these rows and one of `other`'s.
@@ -155,6 +157,8 @@ impl Vectors {
 /// A query, quantised once for any number of scans.
 pub(crate) struct Probe {
     values: Vec<i16>,
+    /// The even and the odd components of each whole run of sixteen.
+    lanes: Vec<[i16x8; 2]>,
     scale: f32,
 }
 
@@ -162,7 +166,30 @@ impl Probe {
     pub fn new(query: &[f32]) -> Self {
         let values: Vec<i16> = quantise(query, QUERY_PEAK).collect();
         let scale = inverse_length(product(&values, &values));
-        Self { values, scale }
+        let half = |run: &[i16; 16], first| std::array::from_fn(|lane| run[2 * lane + first]);
+        let runs = values.as_chunks().0.iter();
+        let lanes = (runs.map(|run| [0, 1].map(|first| i16x8::new(half(run, first))))).collect();
+        Self {
+            values,
+            lanes,
+            scale,
+        }
+    }
+
+    /// Two shifts widen a row's bytes in place, for a multiply-add of pairs that compilers miss.
+    #[inline]
+    fn product(&self, row: &[i8]) -> i32 {
+        if row.len() != self.values.len() {
+            return product(row, &self.values);
+        }
+        let (runs, rest) = row.as_chunks::<16>();
+        let mut sum = i32x4::ZERO;
+        for (run, [even, odd]) in runs.iter().zip(&self.lanes) {
+            let pair = |lane: usize| [run[2 * lane] as u8, run[2 * lane + 1] as u8];
+            let pairs = i16x8::new(std::array::from_fn(|lane| i16::from_le_bytes(pair(lane))));
+            sum += (pairs << 8_i32 >> 8_i32).dot(*even) + (pairs >> 8_i32).dot(*odd);
+        }
+        sum.reduce_add() + product(rest, &self.values[16 * runs.len()..])
     }
 }
 
@@ -175,6 +202,7 @@ fn quantise(vector: &[f32], peak: f32) -> impl Iterator<Item = i16> {
         .map(move |value| (value / largest * peak).round() as i16)
 }
 
+#[inline]
 fn product<A: Copy + Into<i32>, B: Copy + Into<i32>>(a: &[A], b: &[B]) -> i32 {
     a.iter().zip(b).map(|(&a, &b)| a.into() * b.into()).sum()
 }

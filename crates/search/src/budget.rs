@@ -50,8 +50,8 @@ pub(crate) const SMALL_FILES: Budget = Budget {
         guesses: 0,
     },
     first: Allowance {
-        shard_bytes: 400_000,
-        doubt_bytes: 850_000,
+        shard_bytes: 300_000,
+        doubt_bytes: 700_000,
         pack_bytes: 600_000,
         thumbnails: 400,
         guesses: 48,
