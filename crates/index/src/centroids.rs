@@ -70,8 +70,8 @@ impl Centroids {
             let mut best = Prospect::certain(-1.0);
             for (cosine, &reach) in shard.directions.scan(&probe).zip(&shard.reaches) {
                 let spread = sine(cosine) * f32::from(reach) / REACH_STEPS;
-                best.likely = best.likely.max(cosine + LIKELY * spread);
-                best.at_most = best.at_most.max(cosine + AT_MOST * spread);
+                best.likely = larger(best.likely, cosine + LIKELY * spread);
+                best.at_most = larger(best.at_most, cosine + AT_MOST * spread);
             }
             best
         };
@@ -85,7 +85,13 @@ impl Centroids {
 
 #[inline]
 fn sine(cosine: f32) -> f32 {
-    (1.0 - cosine * cosine).max(0.0).sqrt()
+    larger(0.0, 1.0 - cosine * cosine).sqrt()
+}
+
+/// In wasm, `f32::max` is a library call.
+#[inline]
+fn larger(a: f32, b: f32) -> f32 {
+    if b > a { b } else { a }
 }
 
 #[cfg(test)]
