@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use cpu_time::ThreadTime;
 use moments_index::{Area, Hit, Picture, Query, QueryPicture, Results};
-use moments_library::{Corpus, Library};
+use moments_library::{Corpus, Library, files};
 use moments_search::Searcher;
 use moments_tree::MomentNumber;
 use moments_vision::{Degradation, decode, degrade, model_input, whole};
@@ -29,6 +29,9 @@ pub struct Args {
     /// Leave out the exhaustive searches
     #[arg(long)]
     routed_only: bool,
+    /// Also write the queries into this folder, for the page's benchmark
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
 }
 
 /// A site's search, one way or the other.
@@ -116,22 +119,25 @@ pub fn run(args: &Args) -> Result<()> {
     let mut exhaustive = (!args.routed_only).then(|| visitor(true)).transpose()?;
 
     let mut rng = ChaCha8Rng::seed_from_u64(args.seed);
-    let (mut kilobytes, mut files, mut times) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut kilobytes, mut counts, mut times) = (Vec::new(), Vec::new(), Vec::new());
     for (name, degradation) in [
         ("Video", Degradation::Video),
         ("Cropped", Degradation::Cropped),
     ] {
         let mut tally = Tally::default();
-        for _ in 0..args.count {
+        for place in 0..args.count {
             let (game, corpus, number) = site.any_moment(&mut rng);
             let corpus = library.corpus(&game.name, &corpus.name)?;
             let jpeg = degrade(&corpus.picture(number)?, degradation, rng.random());
+            if let Some(dir) = &args.save {
+                files::write_bytes(&dir.join(format!("{name}-{place}.jpg")), &jpeg)?;
+            }
 
             let start = ThreadTime::now();
             let (answer, fetched) = routed.search(&jpeg)?;
             times.push(1000.0 * start.elapsed().as_secs_f64());
             kilobytes.push(fetched.bytes as f64 / 1000.0);
-            files.push(fetched.files as f64);
+            counts.push(fetched.files as f64);
             tally.routed_hits += usize::from(is_hit(&library, &corpus, number, &answer)?);
             if let Some((exhaustive, _)) = &mut exhaustive {
                 let best = exhaustive.search(&jpeg)?.0;
@@ -157,7 +163,7 @@ pub fn run(args: &Args) -> Result<()> {
         }
     }
     println!("KB fetched: {}", spread(kilobytes));
-    println!("Files fetched: {}", spread(files));
+    println!("Files fetched: {}", spread(counts));
     println!("Native CPU ms: {}", spread(times));
     Ok(())
 }
