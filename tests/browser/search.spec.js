@@ -125,7 +125,10 @@ test("an empty, truncated or unrelated file gets a message with its name and the
 test("marks and analogies change the ranking", async ({ page, library }) => {
   await page.goto(`#search&like=${library.deepest("demo").id}`);
   const before = await found(page);
-  await button(page, "More like this").last().click();
+  // The cards get their buttons one after the other.
+  await button(page, "More like this")
+    .nth(before.length - 1)
+    .click();
   await expect(page.getByRole("heading", { name: "More like" })).toBeVisible();
   await button(page, "Less like this").first().click();
   await expect(page).toHaveURL(new RegExp(`more=${before.at(-1)}&less=`));
