@@ -153,7 +153,7 @@ impl MomentLink {
                     link.state = value.to_ascii_lowercase();
                 }
                 "state" => return Err(LinkError::Damaged(name.into())),
-                "play" => link.play = value.into(),
+                "play" => link.play = plain(name, value)?,
                 _ => {}
             }
         }
@@ -197,7 +197,7 @@ impl SearchLink {
             "like" => self.like.push(value.parse().ok()?),
             "more" => self.more.push(value.parse().ok()?),
             "less" => self.less.push(value.parse().ok()?),
-            "in" => self.scope.push(value.into()),
+            "in" => self.scope.push(plain(name, value).ok()?),
             "where" => self.filter = percent_decode_str(value).decode_utf8_lossy().trim().into(),
             "area" => {
                 let (picture, area) = value.split_once(':')?;
@@ -210,6 +210,15 @@ impl SearchLink {
             _ => {}
         }
         Some(())
+    }
+}
+
+/// A value that is written as it is. No name has a `%`, and one would be decoded again from the
+/// link that the page writes.
+fn plain(name: &str, value: &str) -> Result<String, LinkError> {
+    match value.contains('%') {
+        true => Err(LinkError::Damaged(name.into())),
+        false => Ok(value.into()),
     }
 }
 
@@ -262,8 +271,8 @@ impl FromStr for Route {
             "" => Self::Home,
             "moment" => Self::Moment(MomentLink::read(subject, &parts)?),
             "embed" => Self::Embed(MomentLink::read(subject, &parts)?),
-            "saved" => Self::Saved(subject.into()),
-            "browse" => Self::Browse((!subject.is_empty()).then(|| subject.into())),
+            "saved" => Self::Saved(plain(page, subject)?),
+            "browse" => Self::Browse(Some(plain(page, subject)?).filter(|name| !name.is_empty())),
             "storage" => Self::Storage,
             "search" => {
                 let mut link = SearchLink::default();
@@ -396,6 +405,16 @@ mod tests {
             "#later=1".parse::<Route>(),
             Err(LinkError::UnknownPage("later".into()))
         );
+
+        for (start, part) in [
+            ("#search&pictures=1&in", "in"),
+            ("#moment=a/b/1&play", "play"),
+            ("#browse", "browse"),
+            ("#saved", "saved"),
+        ] {
+            let escaped_twice = format!("{start}=a%2541").parse::<Route>();
+            assert_eq!(escaped_twice, Err(damaged(part)));
+        }
 
         let mut link = MomentLink::exact(id(7), walk(90), StateHash([0; 16]));
         link.play.truncate(link.play.len() - 4);
