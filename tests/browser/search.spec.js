@@ -21,7 +21,7 @@ test("an example gives results with a picture, game, time, score and id, which s
   await button(page, "Search with example 1").click();
   const ids = await found(page);
   await expect(results(page).first()).toContainText(new RegExp(`.+\\d:\\d\\d\\.\\d\\dscore [01]\\.\\d\\d${ids[0]}`));
-  await expect(results(page).first().locator("img")).toHaveJSProperty("naturalWidth", 256);
+  await expect(results(page).first().locator("img")).toHaveJSProperty("width", 256);
 
   await page.evaluate(() => scrollTo(0, 100));
   await results(page).first().click();
@@ -78,7 +78,7 @@ test("the detected game area is shown, and can be drawn or typed", async ({ page
   await expect.poll(async () => Math.abs((await side("Left")) - 80)).toBeLessThan(16);
   expect(Math.abs((await side("Width")) - 480)).toBeLessThan(32);
 
-  const { x, y, width, height } = await page.getByAltText("Your picture").boundingBox();
+  const { x, y, width, height } = await page.getByRole("img", { name: "Your picture" }).boundingBox();
   await page.mouse.move(x + width / 4, y + height / 4);
   await page.mouse.down();
   await page.mouse.move(x + width / 2, y + height / 2);
@@ -100,7 +100,7 @@ test("several pictures, an AVIF and a video clip are all searched with", async (
     [await record(page, picture), 5],
   ]) {
     await chooser(page).setInputFiles(files);
-    await expect(page.getByAltText("Your picture")).toHaveCount(count);
+    await expect(page.getByRole("img", { name: "Your picture" })).toHaveCount(count);
     expect((await found(page))[0]).toMatch(/^demo\//);
   }
 });
@@ -156,7 +156,7 @@ test("a search starts from an open moment, or from the running game", async ({ p
   await settled(page);
   await play(page, "ArrowLeft", 5);
   await button(page, "Find similar").click();
-  await expect(page.getByAltText("Your picture")).toHaveJSProperty("naturalWidth", 256);
+  await expect(page.getByRole("img", { name: "Your picture" })).toHaveJSProperty("width", 256);
   expect((await found(page))[0]).toMatch(/^demo\//);
 });
 
@@ -201,7 +201,7 @@ test("a library is browsed by gallery, map and tree, without the search worker",
   await page.goto("#browse");
   await expect(page.getByRole("application", { name: /^Map of the library/ })).toBeVisible();
   await page.getByTitle(corpus).click();
-  await expect(page.locator(".tiles img").first()).toHaveJSProperty("naturalWidth", 256);
+  await expect(page.locator(".tiles img").first()).toHaveJSProperty("width", 256);
 
   const map = page.getByRole("application", { name: /^Map of the corpus/ });
   const drawn = () => map.evaluate((canvas) => canvas.toDataURL());

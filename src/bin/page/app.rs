@@ -11,7 +11,7 @@ use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, MouseEvent};
 
-use crate::remote::Remote;
+use crate::{remote::Remote, slices::soon};
 
 const NOTICE_MS: u32 = 4000;
 
@@ -122,7 +122,8 @@ impl App {
             address,
             address.trim_start_matches('#') != fragment().trim_start_matches('#'),
         );
-        window().scroll_to_with_x_and_y(0.0, 0.0);
+        // Scrolling lays the page out, which need not hold up the click.
+        soon(Box::new(|| window().scroll_to_with_x_and_y(0.0, 0.0)));
         self.follow_address(false);
     }
 

@@ -1,18 +1,25 @@
 //! A query's picture, with the game area drawn on it for the visitor to correct.
 
-use gloo::{file::ObjectUrl, timers::callback::Timeout};
-use leptos::{html::Div, prelude::*};
-use moments_app::messages::search::GameArea;
-use web_sys::{Blob, File, PointerEvent};
-
-use super::{
-    parts::{button, fold, live},
-    thumb::picture,
+use leptos::{
+    html::{Canvas, Div},
+    prelude::*,
 };
-use crate::{browser::pointer_at, search::Search, words::percent};
+use moments_app::messages::search::GameArea;
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::{File, HtmlCanvasElement, ImageBitmap, PointerEvent};
+
+use super::parts::{button, fold, live};
+use crate::{
+    browser::{self, pointer_at},
+    search::Search,
+    words::percent,
+};
 
 /// A drag that is smaller than this share of the picture is a stray click.
 const MIN_SIDE: f64 = 0.04;
+/// A larger picture is shown at a fraction of its pixels.
+const MAX_SHOWN_SIDE: u32 = 960;
 
 #[component]
 pub fn QueryPicture(index: u32, file: File) -> impl IntoView {
@@ -55,14 +62,19 @@ pub fn QueryPicture(index: u32, file: File) -> impl IntoView {
         })
     });
     let name = file.name();
-    let url = ObjectUrl::from(Blob::from(file));
-    let shown = picture(url.to_string(), "Your picture");
-    StoredValue::new_local(Revoked(Some(url)));
+    let canvas = NodeRef::<Canvas>::new();
+    Effect::new(move || {
+        if let Some(canvas) = canvas.get() {
+            let file = file.clone();
+            // The search says what is wrong with a file that cannot be drawn.
+            spawn_local(async { _ = draw(file, canvas).await });
+        }
+    });
     view! {
         <figure class="query-picture">
             <div node_ref=frame on:pointerdown=begin on:pointermove=extend on:pointerup=finish
                 on:pointercancel=move |_| drag.set(None)>
-                {shown}
+                <canvas node_ref=canvas width="8" height="7" role="img" aria-label="Your picture" />
                 {outline}
             </div>
             <figcaption>{name}</figcaption>
@@ -72,14 +84,25 @@ pub fn QueryPicture(index: u32, file: File) -> impl IntoView {
     .into_any()
 }
 
-/// Revokes an address a little after its picture has gone, as a load that had begun would fail.
-struct Revoked(Option<ObjectUrl>);
-
-impl Drop for Revoked {
-    fn drop(&mut self) {
-        let url = self.0.take();
-        Timeout::new(5000, move || drop(url)).forget();
-    }
+/// The browser decodes the file on another thread. An object URL would make the page's thread wait
+/// for the browser's process.
+async fn draw(file: File, canvas: HtmlCanvasElement) -> Option<()> {
+    let decoding = window().create_image_bitmap_with_blob(&file).ok()?;
+    let bitmap: ImageBitmap = JsFuture::from(decoding).await.ok()?.unchecked_into();
+    let size = [bitmap.width(), bitmap.height()];
+    let shrink = size[0].max(size[1]).div_ceil(MAX_SHOWN_SIDE).max(1);
+    let [width, height] = size.map(|side| side.div_ceil(shrink));
+    canvas.set_width(width);
+    canvas.set_height(height);
+    let drawn = browser::context(&canvas)?.draw_image_with_image_bitmap_and_dw_and_dh(
+        &bitmap,
+        0.0,
+        0.0,
+        width.into(),
+        height.into(),
+    );
+    bitmap.close();
+    drawn.ok()
 }
 
 /// The x, y, width and height between two corners.

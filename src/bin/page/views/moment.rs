@@ -52,7 +52,10 @@ pub fn MomentPage() -> impl IntoView {
     view! {
         {back}
         <div class="moment">
-            <div><Console />{fold("Keys, second pad and reset", || KeyChooser().into_any())}</div>
+            <div>
+                {later(|| Console().into_any())}
+                {later(|| fold("Keys, second pad and reset", || KeyChooser().into_any()))}
+            </div>
             {later(|| About().into_any())}
         </div>
         {later(|| Neighbours().into_any())}

@@ -59,18 +59,27 @@ pub fn Shell() -> impl IntoView {
         };
         document().set_title(&format!("{subject}Moments"));
     });
-    // A screen reader starts a new page at its top.
-    Effect::watch(
-        move || page.track(),
-        |_, _, _| soon(Box::new(focus_page)),
-        false,
-    );
 
-    // Taking the old page down is enough for one task. But Back scrolls to where the visitor was
-    // only if that page is there at once.
+    // Following a link, taking the old page down and drawing the new one are a task each. But Back
+    // scrolls to where the visitor was only if that page is there at once.
+    let shown = RwSignal::new(page.get_untracked());
+    let turn_page = move || {
+        if shown.get_untracked() != page.get_untracked() {
+            shown.set(page.get_untracked());
+            // A screen reader starts a new page at its top.
+            soon(Box::new(focus_page));
+        }
+    };
+    Effect::new(move || {
+        page.track();
+        match app.is_returning.get_untracked() {
+            true => turn_page(),
+            false => soon(Box::new(turn_page)),
+        }
+    });
     let drawn = RefCell::new(Vec::new());
     let content = live(move || {
-        let (page, mut drawn) = (page.get(), drawn.borrow_mut());
+        let (page, mut drawn) = (shown.get(), drawn.borrow_mut());
         if !drawn.contains(&discriminant(&page)) {
             drawn.push(discriminant(&page));
         } else if app.is_returning.get_untracked() {
@@ -79,7 +88,7 @@ pub fn Shell() -> impl IntoView {
         later(move || draw(&page))
     });
     view! {
-        <div class="shell" class:embedded=move || page.get() == Page::Embed>
+        <div class="shell" class:embedded=move || shown.get() == Page::Embed>
             {later(|| Masthead().into_any())}
             <main tabindex="-1">{content}</main>
             {later(|| AnalogyTray().into_any())}

@@ -34,13 +34,9 @@ pub fn frame(url: RwSignal<String>, alt: &'static str) -> AnyView {
     let picture = live(move || {
         Some(url.get())
             .filter(|url| !url.is_empty())
-            .map(|url| picture(url, alt))
+            .map(|url| view! { <img src=url alt=alt draggable="false" /> })
     });
     view! { <span class="thumb">{picture}</span> }.into_any()
-}
-
-pub fn picture(url: String, alt: &'static str) -> AnyView {
-    view! { <img src=url alt=alt draggable="false" /> }.into_any()
 }
 
 /// Fetches a picture. After a failure it tries again whenever the page's notice of that goes.
