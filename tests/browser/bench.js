@@ -1,7 +1,8 @@
-// Measures the page on a published site: node tests/browser/bench.js SITE [MOMENT]
-// With a moment's id, it measures only the opening of that moment. ROUNDS=17 in the environment makes the searches
-// three times as many. The figures' meanings are in docs/figures.md.
-import { readFileSync } from "node:fs";
+// Measures the page on a published site: node tests/browser/bench.js SITE [MOMENT | FOLDER]
+// With a moment's id, it measures only the opening of that moment; with a folder, only a search for each picture in it.
+// ROUNDS=17 in the environment makes the searches three times as many.
+// The figures' meanings are in docs/figures.md.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 
@@ -14,8 +15,8 @@ const ROUNDS = Number(process.env.ROUNDS ?? 5);
 const PLAY_SECONDS = 5;
 const OPENED = '[data-replay="exact"], [data-rom]';
 
-const [site, moment] = process.argv.slice(2);
-if (!site) throw new Error("usage: npm run bench -- SITE [MOMENT]");
+const [site, subject] = process.argv.slice(2);
+if (!site) throw new Error("usage: npm run bench -- SITE [MOMENT | FOLDER]");
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const report = (name, value, unit = "", digits = 0) => console.log(name.padEnd(50), value.toFixed(digits), unit);
@@ -59,6 +60,16 @@ function instrument() {
       document.querySelectorAll(target)[index].click();
       return (await Promise.all(awaited.map(appears))).map((time) => time - start);
     },
+    /** Chooses a picture, and gives the milliseconds until its refined results. */
+    async choose(base64) {
+      const [input, chosen] = [document.querySelector("[data-query]"), new DataTransfer()];
+      chosen.items.add(new File([Uint8Array.fromBase64(base64)], "query"));
+      input.files = chosen.files;
+      await sleep(0.2);
+      const start = performance.now();
+      input.dispatchEvent(new Event("change", { bubbles: true }));
+      return (await appears("[data-moment-id]")) - start;
+    },
     async follow(fragment, awaited) {
       const start = performance.now();
       location.hash = fragment;
@@ -76,11 +87,24 @@ function instrument() {
   };
 }
 
-/** The private memory of the largest renderer, which holds the page and its workers. Linux only. */
-async function tabMegabytes(session) {
+/** The folder in /proc of each renderer. The largest holds the page and its workers. Linux only. */
+async function renderers(session) {
   const { processInfo } = await session.send("SystemInfo.getProcessInfo");
-  const anonymous = ({ id }) => Number(readFileSync(`/proc/${id}/status`, "utf8").match(/RssAnon:\s+(\d+)/)[1]) / 1000;
-  return Math.max(...processInfo.filter(({ type }) => type === "renderer").map(anonymous));
+  return processInfo.filter(({ type }) => type === "renderer").map(({ id }) => `/proc/${id}`);
+}
+
+async function tabMegabytes(session) {
+  const anonymous = (folder) => Number(readFileSync(`${folder}/status`, "utf8").match(/RssAnon:\s+(\d+)/)[1]) / 1000;
+  return Math.max(...(await renderers(session)).map(anonymous));
+}
+
+/** The CPU time that the page's workers have had so far. */
+async function workerMilliseconds(session) {
+  const threads = (folder) => readdirSync(`${folder}/task`).map((id) => `${folder}/task/${id}`);
+  return (await renderers(session))
+    .flatMap(threads)
+    .filter((thread) => readFileSync(`${thread}/comm`, "utf8").startsWith("DedicatedWorker"))
+    .reduce((sum, thread) => sum + parseInt(readFileSync(`${thread}/schedstat`, "utf8")) / 1e6, 0);
 }
 
 async function measureDownloads(url) {
@@ -165,7 +189,27 @@ async function visitOtherPages(call) {
   await call("follow", "storage", ".rows button");
 }
 
-async function measureOpening(call) {
+async function measurePictures(call, folder) {
+  await call("click", ".example", 0, "[data-moment-id]");
+  const [cold, compute, warm] = [[], [], []];
+  const search = async (name, times) => {
+    await call("click", ".brand", 0, ".example");
+    const before = await workerMilliseconds(session);
+    times.push(await call("choose", readFileSync(join(folder, name), "base64")));
+    const spent = (await workerMilliseconds(session)) - before;
+    await call("appears", ".answers section");
+    return spent;
+  };
+  for (const name of readdirSync(folder)) {
+    compute.push(await search(name, cold));
+    await search(name, warm);
+  }
+  reportTimes("Search with its downloads", cold);
+  reportTimes("The workers' CPU time for that", compute);
+  reportTimes("The same search again", warm);
+}
+
+async function measureOpening(call, moment) {
   await call("appears", ".rows");
   const times = [];
   for (let round = 0; round <= ROUNDS; round++) {
@@ -184,13 +228,16 @@ const memory = [];
 const sample = () => tabMegabytes(session).then(memory.push.bind(memory), () => {});
 let sampler;
 try {
-  if (!moment) await measureDownloads(server.url);
+  if (!subject) await measureDownloads(server.url);
   const tab = await openTab(session, instrument);
   const call = (name, ...args) => tab.evaluate(`bench.${name}(...${JSON.stringify(args)})`);
   if (process.platform === "linux") sampler = setInterval(sample, 500);
-  await tab.goto(server.url + (moment ? "#storage" : ""));
-  if (moment) {
-    await measureOpening(call);
+  const isMoment = subject && !existsSync(subject);
+  await tab.goto(server.url + (isMoment ? "#storage" : ""));
+  if (isMoment) {
+    await measureOpening(call, subject);
+  } else if (subject) {
+    await measurePictures(call, subject);
   } else {
     await measureSearches(call);
     await measurePlay(tab, call);
