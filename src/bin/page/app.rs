@@ -60,7 +60,7 @@ impl App {
             picture_trouble: RwSignal::new(None),
             services: StoredValue::new_local(Box::leak(Box::new(services))),
         };
-        window_event_listener(ev::popstate, move |_| app.follow_address(true));
+        window_event_listener(ev::popstate, move |_| app.follow_history());
         window_event_listener(ev::online, move |_| app.picture_trouble.set(None));
         window_event_listener(ev::click, move |click| app.follow_link(&click));
         app
@@ -125,6 +125,22 @@ impl App {
         // Scrolling lays the page out, which need not hold up the click.
         soon(Box::new(|| window().scroll_to_with_x_and_y(0.0, 0.0)));
         self.follow_address(false);
+    }
+
+    /// The browser's own navigation is enough for one task. But a moment or results that belong to
+    /// another address must not stay on show.
+    fn follow_history(self) {
+        match fragment().parse() {
+            Ok(Route::Home | Route::Browse(_) | Route::Storage) => {
+                let address = fragment();
+                soon(Box::new(move || {
+                    if fragment() == address {
+                        self.follow_address(true);
+                    }
+                }));
+            }
+            _ => self.follow_address(true),
+        }
     }
 
     fn follow_address(self, is_returning: bool) {

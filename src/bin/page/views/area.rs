@@ -7,7 +7,7 @@ use leptos::{
 use moments_app::messages::search::GameArea;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{File, HtmlCanvasElement, ImageBitmap, PointerEvent};
+use web_sys::{File, ImageBitmap, PointerEvent};
 
 use super::parts::{button, fold, live};
 use crate::{
@@ -63,18 +63,13 @@ pub fn QueryPicture(index: u32, file: File) -> impl IntoView {
     });
     let name = file.name();
     let canvas = NodeRef::<Canvas>::new();
-    Effect::new(move || {
-        if let Some(canvas) = canvas.get() {
-            let file = file.clone();
-            // The search says what is wrong with a file that cannot be drawn.
-            spawn_local(async { _ = draw(file, canvas).await });
-        }
-    });
+    // The search says what is wrong with a file that cannot be drawn.
+    spawn_local(async move { _ = draw(file, canvas).await });
     view! {
         <figure class="query-picture">
             <div node_ref=frame on:pointerdown=begin on:pointermove=extend on:pointerup=finish
                 on:pointercancel=move |_| drag.set(None)>
-                <canvas node_ref=canvas width="8" height="7" role="img" aria-label="Your picture" />
+                <canvas node_ref=canvas role="img" aria-label="Your picture" />
                 {outline}
             </div>
             <figcaption>{name}</figcaption>
@@ -86,9 +81,10 @@ pub fn QueryPicture(index: u32, file: File) -> impl IntoView {
 
 /// The browser decodes the file on another thread. An object URL would make the page's thread wait
 /// for the browser's process.
-async fn draw(file: File, canvas: HtmlCanvasElement) -> Option<()> {
+async fn draw(file: File, canvas: NodeRef<Canvas>) -> Option<()> {
     let decoding = window().create_image_bitmap_with_blob(&file).ok()?;
     let bitmap: ImageBitmap = JsFuture::from(decoding).await.ok()?.unchecked_into();
+    let canvas = canvas.try_get_untracked()??;
     let size = [bitmap.width(), bitmap.height()];
     let shrink = size[0].max(size[1]).div_ceil(MAX_SHOWN_SIDE).max(1);
     let [width, height] = size.map(|side| side.div_ceil(shrink));

@@ -1,7 +1,5 @@
 //! The frame around every page, and the choice of page.
 
-use std::{cell::RefCell, mem::discriminant};
-
 use leptos::prelude::*;
 use moments_site::route::Route;
 
@@ -61,7 +59,13 @@ pub fn Shell() -> impl IntoView {
     });
 
     // Following a link, taking the old page down and drawing the new one are a task each. But Back
-    // scrolls to where the visitor was only if that page is there at once.
+    // scrolls to the result that the visitor had opened only if the results are there at once.
+    let results = expect_context::<Search>().results;
+    let is_urgent = move || {
+        app.is_returning.get_untracked()
+            && page.get_untracked() == Page::Results
+            && results.read_untracked().is_some()
+    };
     let shown = RwSignal::new(page.get_untracked());
     let turn_page = move || {
         if shown.get_untracked() != page.get_untracked() {
@@ -72,20 +76,14 @@ pub fn Shell() -> impl IntoView {
     };
     Effect::new(move || {
         page.track();
-        match app.is_returning.get_untracked() {
+        match is_urgent() {
             true => turn_page(),
             false => soon(Box::new(turn_page)),
         }
     });
-    let drawn = RefCell::new(Vec::new());
-    let content = live(move || {
-        let (page, mut drawn) = (shown.get(), drawn.borrow_mut());
-        if !drawn.contains(&discriminant(&page)) {
-            drawn.push(discriminant(&page));
-        } else if app.is_returning.get_untracked() {
-            return draw(&page);
-        }
-        later(move || draw(&page))
+    let content = live(move || match shown.get() {
+        page if is_urgent() => draw(&page),
+        page => later(move || draw(&page)),
     });
     view! {
         <div class="shell" class:embedded=move || shown.get() == Page::Embed>
