@@ -21,7 +21,7 @@ test("an example gives results with a picture, game, time, score and id, which s
   await button(page, "Search with example 1").click();
   const ids = await found(page);
   await expect(results(page).first()).toContainText(new RegExp(`.+\\d:\\d\\d\\.\\d\\dscore [01]\\.\\d\\d${ids[0]}`));
-  await expect(results(page).first().locator("img")).toHaveJSProperty("width", 256);
+  await expect(results(page).first().locator("img")).toHaveJSProperty("naturalWidth", 256);
 
   await page.evaluate(() => scrollTo(0, 100));
   await results(page).first().click();
@@ -201,7 +201,7 @@ test("a library is browsed by gallery, map and tree, without the search worker",
   await page.goto("#browse");
   await expect(page.getByRole("application", { name: /^Map of the library/ })).toBeVisible();
   await page.getByTitle(corpus).click();
-  await expect(page.locator(".tiles img").first()).toHaveJSProperty("width", 256);
+  await expect(page.locator(".tiles img").first()).toHaveJSProperty("naturalWidth", 256);
 
   const map = page.getByRole("application", { name: /^Map of the corpus/ });
   const drawn = () => map.evaluate((canvas) => canvas.toDataURL());
