@@ -126,3 +126,9 @@ test("with full storage a ROM still plays, and the visitor is told what was not 
   await play(page, "ArrowLeft", 5);
   await expect(page.getByRole("alert")).toContainText(/could not be autosaved.*storage is full/);
 });
+
+test("an address that the site lacks gets the site's own page for that", async ({ page }) => {
+  const response = await page.request.get("data/nothing.bin");
+  expect(response.status()).toBe(404);
+  expect(await response.text()).toContain("There is no page here");
+});
