@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use crate::{altered::hits, sandbox::Sandbox};
 
-const VERSIONS: [&str; 2] = ["v1", "v2"];
+const VERSIONS: [&str; 3] = ["v1", "v2", "v3"];
 
 /// The sweep's two values, which are all the altered moments of the samples.
 const ALTERED: [&str; 2] = [
@@ -174,10 +174,29 @@ fn assert_entry_files(sandbox: &Sandbox, knows_more: bool) {
 fn catalogs_and_index_roots_of_every_version_are_read_whole() {
     for (number, (sandbox, _)) in (1..).zip(VERSIONS.map(open)) {
         for file in ["site/data/catalog.bin", "library/index/root.bin"] {
-            assert_eq!(sandbox.read(file)[4..6], [number, 0], "{file}");
+            assert_eq!(sandbox.read(file)[4..6], [number.min(2), 0], "{file}");
         }
         assert_entry_files(&sandbox, number > 1);
     }
+}
+
+#[test]
+fn packs_of_every_version_give_the_same_ram_and_keyframes() {
+    let packs = |(sandbox, _): (Sandbox, _)| {
+        let library = Library::open(&sandbox.path("library")).unwrap();
+        let corpus = library.corpus("wicklight", "movie-df794b45e6").unwrap();
+        let versions = ["ram", "keyframes"].map(|stem| {
+            sandbox.read(&format!(
+                "library/games/wicklight/movie-df794b45e6/{stem}-00000.bin"
+            ))[4]
+        });
+        // This reports a pack that differs from the replay.
+        sandbox.json("verify");
+        (versions, corpus.rams(0..28).unwrap())
+    };
+    let [first, _, third] = VERSIONS.map(open).map(packs);
+    assert_eq!([first.0, third.0], [[1, 1], [2, 2]]);
+    assert!(first.1 == third.1);
 }
 
 #[test]

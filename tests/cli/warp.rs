@@ -2,17 +2,32 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
 
 const LEVEL: u8 = 0x20;
+const REQUEST: u8 = 0x21;
+const TIMER: u8 = 0x22;
 const LEVELS: u8 = 5;
 
-/// Loads the level that $20 names behind a blank screen, and again every 256 frames. A level is a
-/// map of solid and empty tiles, kept at $400. The pad moves one sprite, and nothing changes $20.
-/// Past the last level the maps are empty.
-fn game() -> Vec<u8> {
+/// What makes the game load a level, once it has begun.
+#[derive(Clone, Copy)]
+enum Loading {
+    /// Every 256 frames.
+    Periodic,
+    /// The next one, when `REQUEST` is not zero.
+    WhenFinished,
+    /// The one that `REQUEST` names, when that is another.
+    WhenRoomChanges,
+    /// When `TIMER` is zero. That falls every 64 frames, and a load fills it.
+    WhenTimeIsUp,
+}
+
+/// Loads the level that $20 names behind a blank screen. A level is a map of solid and empty tiles,
+/// kept at $400. The pad moves one sprite, and changes nothing else. Past the last level the maps
+/// are empty. At power-on $20 is set and read in one frame.
+fn game(loading: Loading) -> Vec<u8> {
     let set = |register: u16, value: u8| {
         [[0xA9, value, 0x8D].as_slice(), &register.to_le_bytes()].concat()
     };
@@ -30,7 +45,7 @@ fn game() -> Vec<u8> {
     ];
     #[rustfmt::skip]
     let boot = [
-        &[0x78, 0x18, 0xFB, 0xC2, 0x10, 0x64, LEVEL, 0x64, 0x10, 0x64, 0x11][..], // native mode, long indexes
+        &[0x78, 0x18, 0xFB, 0xC2, 0x10, 0x64, LEVEL, 0x64, REQUEST, 0x64, 0x10, 0x64, 0x11][..], // native mode, long indexes
         &sets(&[(0x2100, 0x80), (0x2105, 0), (0x2107, 4), (0x210B, 0), (0x2101, 0), (0x212C, 0x11), (0x2115, 0x80), (0x4200, 1)]),
         &sets(&[(0x2121, 3), (0x2122, 0xFF), (0x2122, 0x7F), (0x2121, 0x83), (0x2122, 0x1F), (0x2122, 0)]),
         &sets(&[(0x2116, 8), (0x2117, 0)]),
@@ -41,12 +56,12 @@ fn game() -> Vec<u8> {
     #[rustfmt::skip]
     let load = [
         &set(0x2100, 0x80)[..],
-        &[0xA0, 45, 0], &wait, &[0x88, 0xD0, 0xEC],                               // 45 blank frames
         &sets(&[(0x2116, 0), (0x2117, 4)]),
         &[0xA5, LEVEL, 0x0A, 0x0A, 0xEB, 0xA9, 0, 0xAA, 0xA0, 0, 0],              // X = level * 1024
         &[0xBD, 0x00, 0x90, 0x99, 0x00, 0x04, 0x8D, 0x18, 0x21, 0x9C, 0x19, 0x21],
         &[0xE8, 0xC8, 0xC0, 0x00, 0x04, 0xD0, 0xED],                              // copy its map
-        &set(0x2100, 0x0F),
+        &[0xA0, 45, 0], &wait, &[0x88, 0xD0, 0xEC],                               // 45 blank frames
+        &sets(&[(TIMER.into(), 200), (0x2100, 0x0F)]),
     ].concat();
     #[rustfmt::skip]
     let play = [
@@ -57,16 +72,27 @@ fn game() -> Vec<u8> {
         &sets(&[(0x2104, 100), (0x2104, 2), (0x2104, 0x30)]),
         &[0xE6, 0x11],
     ].concat();
-    let again = (0x8000 + boot.len() as u16).to_le_bytes();
-    let end = [
-        0xD0,
-        0u8.wrapping_sub(play.len() as u8 + 2),
-        0x4C,
-        again[0],
-        again[1],
-    ];
-
-    let mut rom = [&boot[..], &load, &play, &end].concat();
+    let jump =
+        |offset: usize| [[0x4C].as_slice(), &(0x8000 + offset as u16).to_le_bytes()].concat();
+    // Each of these skips the jump to the load, or runs into it.
+    #[rustfmt::skip]
+    let test: &[u8] = match loading {
+        Loading::Periodic => &[0xD0, 3],
+        Loading::WhenFinished => &[0xA5, REQUEST, 0xF0, 7, 0x64, REQUEST, 0xE6, LEVEL],
+        Loading::WhenRoomChanges => &[0xA5, REQUEST, 0xC5, LEVEL, 0xF0, 5, 0x85, LEVEL],
+        Loading::WhenTimeIsUp => &[
+            0xA5, TIMER, 0xF0, 10, 0xA5, 0x11, 0x29, 63, 0xD0, 7, 0xC6, TIMER, 0x80, 3,
+        ],
+    };
+    let mut rom = [
+        &boot[..],
+        &load,
+        &play,
+        test,
+        &jump(boot.len()),
+        &jump(boot.len() + load.len()),
+    ]
+    .concat();
     rom.resize(0x1000, 0);
     for level in 0..u32::from(LEVELS) {
         let is_solid =
@@ -83,7 +109,7 @@ fn game() -> Vec<u8> {
 #[test]
 fn every_level_is_reached_by_its_number_whatever_the_threads_and_pauses() {
     let sandbox = Sandbox::new();
-    sandbox.write("five.sfc", game());
+    sandbox.write("five.sfc", game(Loading::Periodic));
     sandbox.write("five.toml", format!("[variables.level]\naddress = {LEVEL}"));
     let crawl = |options: &str| {
         sandbox.json(&format!(
@@ -117,7 +143,7 @@ fn every_level_is_reached_by_its_number_whatever_the_threads_and_pauses() {
 #[test]
 fn add_warps_within_its_budget_unless_told_not_to() {
     let sandbox = Sandbox::new();
-    sandbox.write("five.sfc", game());
+    sandbox.write("five.sfc", game(Loading::Periodic));
     for (options, strategies) in [
         ("--no-warps", &["attract", "explore"][..]),
         ("--library other", &["attract", "explore", "warp"]),
@@ -136,4 +162,47 @@ fn add_warps_within_its_budget_unless_told_not_to() {
             .sum();
         assert!((28_000..=30_000).contains(&frames), "{frames}");
     }
+}
+
+/// The report of a warp crawl, and the values of a variable in its altered moments.
+fn warp(loading: Loading, variable: u8) -> (Value, BTreeSet<u64>) {
+    let sandbox = Sandbox::new();
+    sandbox.write("five.sfc", game(loading));
+    sandbox.write("five.toml", format!("[variables.it]\naddress = {variable}"));
+    let report = sandbox.json("crawl five.sfc --profile five.toml --strategy warp --frames 45000");
+    sandbox.json("verify");
+    let moments = sandbox.moments("");
+    let altered = moments.iter().filter(|moment| moment["altered"] == true);
+    let values = altered.map(|moment| moment["variables"]["it"].as_u64().unwrap());
+    (report, values.collect())
+}
+
+#[test]
+fn a_game_that_never_loads_again_is_led_on_by_its_flag_or_its_room_number() {
+    for (loading, address) in [
+        (Loading::WhenFinished, LEVEL),
+        (Loading::WhenRoomChanges, REQUEST),
+    ] {
+        let (report, levels) = warp(loading, LEVEL);
+        assert_eq!(
+            report["level_variables"],
+            json!([{"address": address, "values": [1, 2, 3, 4]}])
+        );
+        assert!(
+            (1..u64::from(LEVELS)).all(|level| levels.contains(&level)),
+            "{levels:?}"
+        );
+    }
+}
+
+#[test]
+fn a_timer_that_ends_play_is_held_in_the_warped_levels() {
+    let (report, times) = warp(Loading::WhenTimeIsUp, TIMER);
+    assert_eq!(report["level_variables"][0]["address"], LEVEL);
+    // Zero is the exit itself, 200 is a level's start, and the rest are the held value and its tick.
+    let held = Vec::from_iter(times.into_iter().filter(|time| (1..199).contains(time)));
+    assert!(
+        matches!(held[..], [_] | [_, _]) && held[held.len() - 1] - held[0] <= 1,
+        "{held:?}"
+    );
 }

@@ -50,7 +50,7 @@ impl System for NesSystem {
         core_name: "tetanes",
         ram_fills: &[RamFill::Zeros],
         cost: Cost {
-            default_budget: 90_000,
+            default_budget: 200_000,
             keyframe_spacing: 120,
         },
     };

@@ -51,7 +51,7 @@ impl System for SnesSystem {
         core_name: "moments-snes",
         ram_fills: &RAM_FILLS,
         cost: Cost {
-            default_budget: 500_000,
+            default_budget: 700_000,
             keyframe_spacing: 600,
         },
     };

@@ -83,6 +83,7 @@ struct Outcome {
     start_state: PagedState,
     observations: Vec<Observation>,
     findings: Vec<u8>,
+    frames: u64,
 }
 
 /// Whose rollout it is.
@@ -200,7 +201,7 @@ impl<'a> Crawler<'a> {
 
         let outcomes = self.play_round(&round, self.strategy.held_bytes())?;
         for (rollout, outcome) in round.into_iter().zip(outcomes) {
-            self.checkpoint.frames += rollout.frames();
+            self.checkpoint.frames += outcome.frames;
             self.strategy.start_rollout(&outcome.findings)?;
             self.take(rollout, outcome, Planner::Strategy)?;
         }
@@ -228,10 +229,12 @@ impl<'a> Crawler<'a> {
         let start_state = self.return_to(rollout.start, &mut *console)?;
         let start_ram = console.work_ram().to_vec();
         let (mut observations, mut findings) = (Vec::<Observation>::new(), Vec::new());
+        let mut frames = rollout.frames();
         match &rollout.kind {
             RolloutKind::Probe { .. } => findings = self.strategy.probe(&mut *console)?,
             RolloutKind::Trial { plan, .. } => {
-                findings = self.strategy.trial(&mut *console, plan)?
+                let (found, played) = self.strategy.trial(&mut *console, plan)?;
+                (findings, frames) = (found, played.into());
             }
             RolloutKind::Play(steps) => {
                 for step in steps {
@@ -259,6 +262,7 @@ impl<'a> Crawler<'a> {
             start_state,
             observations,
             findings,
+            frames,
         })
     }
 

@@ -162,7 +162,7 @@ mod tests {
     fn attract_mode_gets_a_limited_share_and_the_movies_divide_the_rest() {
         assert_eq!(
             shares(0, None),
-            [("attract", 10_800), ("explore", 254_600), ("warp", 234_600)]
+            [("attract", 10_800), ("explore", 354_600), ("warp", 334_600)]
         );
         assert_eq!(
             shares(2, Some(600))[2..],

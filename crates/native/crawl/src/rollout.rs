@@ -30,7 +30,7 @@ pub(crate) enum RolloutKind {
     Play(Vec<Inputs>),
     /// The strategy's own experiment, which leaves no moments.
     Probe { frames: u32 },
-    /// The same, with the strategy's own description of it.
+    /// The same, with the strategy's own description of it. It may end in fewer frames.
     Trial { frames: u32, plan: Vec<u8> },
 }
 

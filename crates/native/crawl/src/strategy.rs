@@ -94,9 +94,13 @@ pub(crate) trait Strategy: Sync {
         Ok(Vec::new())
     }
 
-    /// The same for a trial.
-    fn trial(&self, _console: &mut dyn Console, _plan: &[u8]) -> Result<Vec<u8>, CrawlError> {
-        Ok(Vec::new())
+    /// The same for a trial, with the number of frames that it played.
+    fn trial(
+        &self,
+        _console: &mut dyn Console,
+        _plan: &[u8],
+    ) -> Result<(Vec<u8>, u32), CrawlError> {
+        Ok((Vec::new(), 0))
     }
 
     /// The next planned rollout's results follow.

@@ -11,15 +11,14 @@ use rayon::prelude::*;
 use crate::{
     Result, Snapshot,
     background::{BackgroundTasks, Deferred},
-    delta::Entry,
     error::At,
     files,
     pack::{self, Pack, RamPack, StatePack},
     picture,
 };
 
-/// If nobody helps, only this many pictures and memories wait uncompressed.
-const MOST_CHORES: usize = 2 * pack::MOMENTS as usize;
+/// If nobody helps, only this many pictures wait uncompressed.
+const MOST_CHORES: usize = pack::MOMENTS as usize;
 
 /// The packs of one corpus, on their way to the disk.
 ///
@@ -41,7 +40,6 @@ struct OpenPacks {
     rams: RamPack,
     states: StatePack,
     later_pictures: Vec<(MomentNumber, Deferred<Vec<u8>>)>,
-    later_rams: Vec<Deferred<Entry>>,
 }
 
 impl OpenPacks {
@@ -51,7 +49,6 @@ impl OpenPacks {
             rams: RamPack::default(),
             states: StatePack::new(state_encoding),
             later_pictures: Vec::new(),
-            later_rams: Vec::new(),
         }
     }
 }
@@ -59,12 +56,6 @@ impl OpenPacks {
 fn gather_pictures(pack: &mut PicturePack, later: Vec<(MomentNumber, Deferred<Vec<u8>>)>) {
     for (number, png) in later {
         pack.push(number, png.to_vec());
-    }
-}
-
-fn gather_rams(pack: &mut RamPack, later: Vec<Deferred<Entry>>) {
-    for entry in later {
-        pack.0.append(Entry::clone(&entry));
     }
 }
 
@@ -119,15 +110,9 @@ impl Packer {
         let Self { open, tasks, .. } = self;
         let Snapshot { picture, ram, .. } = snapshot;
         if is_key {
-            open.states.states.push(number, &snapshot.state);
+            open.states.states.push(number, snapshot.state);
         }
-        match open.rams.0.base() {
-            Some(base) => {
-                let entry = tasks.defer(move || Entry::new(number, ram, &base));
-                open.later_rams.push(entry);
-            }
-            None => open.rams.0.push(number, &ram),
-        }
+        open.rams.0.push(number, ram);
         let png = tasks.defer(move || picture::encode(&picture));
         open.later_pictures.push((number, png));
         tasks.work_down_to(MOST_CHORES);
@@ -157,7 +142,6 @@ impl Packer {
         }
         let (open, dir) = (&mut self.open, &self.dir);
         gather_pictures(&mut open.pictures, mem::take(&mut open.later_pictures));
-        gather_rams(&mut open.rams, mem::take(&mut open.later_rams));
         let (states, others) = rayon::join(
             || open.states.write(dir, last),
             || (open.pictures.write(dir, last)).and_then(|()| open.rams.write(dir, last)),
@@ -169,16 +153,12 @@ impl Packer {
         let empty = OpenPacks::new(&self.open.states.encoding);
         let OpenPacks {
             mut pictures,
-            mut rams,
+            rams,
             states,
             later_pictures,
-            later_rams,
         } = mem::replace(&mut self.open, empty);
         self.encode(last, move || states);
-        self.encode(last, move || {
-            gather_rams(&mut rams, later_rams);
-            rams
-        });
+        self.encode(last, move || rams);
         self.encode(last, move || {
             gather_pictures(&mut pictures, later_pictures);
             pictures

@@ -4,7 +4,7 @@ use image::{ImageFormat, ImageResult, RgbImage};
 use png::{ColorType, DeflateCompression, Encoder, Filter};
 
 /// Past this level, deflate costs a crawl more time than it saves in size.
-const LEVEL: u8 = 2;
+const LEVEL: u8 = 7;
 
 pub(crate) fn encode(picture: &RgbImage) -> Vec<u8> {
     let mut file = Vec::new();

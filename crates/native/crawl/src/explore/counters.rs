@@ -15,7 +15,7 @@ const MOVES_PER_REVERSAL: u32 = 8;
 /// It moves by one, or it has set this many records, as a score does.
 const RECORDS_OF_A_SCORE: u8 = 12;
 /// One that falls starts above this. Lives and bombs start lower.
-const MOST_LIVES: u8 = 9;
+pub(crate) const MOST_LIVES: u8 = 9;
 /// It rests for this many steps between moves, on average.
 const STEPS_PER_MOVE: u32 = 6;
 /// It moves this many times as often in play as in waiting, where one move may be luck.
@@ -183,6 +183,14 @@ impl Counters {
         let count = |moves: &Moves| moves.in_play + moves.idle;
         let changes = |history: &History| count(&history.rises) + count(&history.falls);
         self.bytes.get(&address).map_or(0, changes) * steps <= self.steps + self.idle_steps
+    }
+
+    pub fn runs_down(&self, address: u32) -> bool {
+        let count = |moves: &Moves| moves.in_play + moves.idle;
+        let history = self.bytes.get(&address);
+        history.is_some_and(|history| {
+            count(&history.falls) >= FEWEST_MOVES * (1 + count(&history.rises))
+        })
     }
 
     fn movement(&self, before: &[u8], after: &[u8], is_cut: bool) -> Movement {

@@ -55,6 +55,11 @@ impl Explorer {
         matches!(self.current.intent, Intent::Warp(..))
     }
 
+    /// Whether the step that is coming in is a passage.
+    pub fn is_passing(&self) -> bool {
+        matches!(self.current.intent, Intent::Passage)
+    }
+
     pub(super) fn learn(&mut self, candidate: &Candidate) -> Decision {
         if candidate.in_prefix {
             self.current = CurrentRollout::default();
@@ -70,12 +75,15 @@ impl Explorer {
                 knowledge.trails.push(trail);
                 return Decision::IfUnseen;
             }
-            Intent::Warp(stage, address) if candidate.is_last => {
+            Intent::Passage => {
+                knowledge.trails.push(trail);
+                return Decision::Remember;
+            }
+            Intent::Warp(stage) if candidate.is_last => {
                 trail = Trail {
                     stage,
                     ..Trail::default()
                 };
-                knowledge.stages[stage.0 as usize].level = Some((address, ram[address as usize]));
             }
             // The way in may show the level's title.
             Intent::Warp(..) => {
@@ -121,6 +129,13 @@ impl Explorer {
         };
         let is_play = trail.attract_steps == 0 && !may_be_paused;
         let reading = knowledge.memory.read(candidate.ram_before, ram, is_play);
+        for stage in knowledge
+            .stages
+            .iter_mut()
+            .filter(|_| !reading.retired.is_empty())
+        {
+            stage.inventories.forget(reading.retired);
+        }
         knowledge.follow(&mut trail, candidate, view, reading.new_values);
         knowledge.trails.push(trail);
         let is_still =
@@ -158,6 +173,7 @@ impl Explorer {
         let mut may_return = knowledge.archive.arrive(&visit, knowledge.memory.worth());
         may_return |=
             is_play && trail.progress > 0 && stage.ladder.arrive(trail.progress.into(), &visit);
+        may_return |= is_play && stage.inventories.arrive(&visit, knowledge.memory.worth());
         may_return |= match current.intent {
             Intent::Play {
                 from: Some(from), ..

@@ -53,6 +53,14 @@ impl Milestones {
     }
 }
 
+impl FromIterator<usize> for Milestones {
+    fn from_iter<I: IntoIterator<Item = usize>>(slots: I) -> Self {
+        let mut milestones = Self::default();
+        slots.into_iter().for_each(|slot| milestones.insert(slot));
+        milestones
+    }
+}
+
 /// What one step did to RAM.
 #[derive(Debug, Default)]
 pub(super) struct Reading {
@@ -182,8 +190,7 @@ impl Memory {
             let beside = owners[first..]
                 .iter()
                 .take_while(|(address, _)| *address <= change.address + NEAR_BYTES);
-            let mut slots = Milestones::default();
-            beside.for_each(|&(_, slot)| slots.insert(slot));
+            let slots = Milestones::from_iter(beside.map(|&(_, slot)| slot));
             slots.slots().count() as f32
         };
         let worth = |milestone: &Milestone| {

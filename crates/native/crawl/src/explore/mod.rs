@@ -2,21 +2,24 @@
 //!
 //! It knows nothing of the game. It learns which pictures are one view ([`Views`]), which bytes
 //! are the player's [`position`], which are [`counters`] of achievements, and which changes of RAM
-//! are rare or lasting ([`memory`]). The [`archive`] and a [`ladder`] hold the states to return to,
-//! [`play`] makes up what to do from there, and a long [`trajectory`] sees what only time brings.
-//! [`planning`] divides a round among these, and [`learning`] takes in what was seen.
+//! are rare or lasting ([`memory`]). The [`archive`], a [`ladder`] and the [`inventories`] hold the
+//! states to return to. [`play`] makes up what to do from there, and a long [`trajectory`] sees
+//! what only time brings. [`planning`] divides a round among these, and [`learning`] takes in what
+//! was seen.
 
 mod allocation;
 mod archive;
 mod cell;
 mod counters;
 mod details;
+mod inventories;
 mod ladder;
 mod learning;
 mod memory;
 mod planning;
 mod play;
 mod position;
+mod rung;
 mod selection;
 mod steering;
 mod trail;
@@ -33,7 +36,9 @@ use serde::{Deserialize, Serialize};
 use self::allocation::Allocation;
 use self::archive::{Archive, CellNumber};
 use self::counters::Counters;
+pub(crate) use self::counters::MOST_LIVES;
 use self::details::Details;
+use self::inventories::Inventories;
 use self::ladder::Ladder;
 use self::learning::CurrentRollout;
 use self::memory::Memory;
@@ -91,9 +96,10 @@ pub(crate) struct Knowledge {
 struct StageKnowledge {
     /// By progress.
     ladder: Ladder,
+    inventories: Inventories,
     long_play: Trajectory,
     long_idle: Trajectory,
-    /// The byte that was written to get here, and its value on arrival.
+    /// The byte that numbers its level, and its value on arrival.
     level: Option<HeldByte>,
     new_views: u32,
     rungs_since_new_view: u32,
@@ -114,8 +120,10 @@ enum Intent {
     Rest,
     /// A transition, played again for its pictures alone.
     Transition,
-    /// The way into a stage, by writing to this offset.
-    Warp(Stage, u32),
+    /// The way into a stage.
+    Warp(Stage),
+    /// Altered play that only leads to a waypoint.
+    Passage,
     /// A probe or the prefix.
     #[default]
     Watch,
@@ -149,6 +157,11 @@ impl Explorer {
     /// Whether a byte changes in fewer than one step of so many.
     pub fn is_steady(&self, address: u32, steps: u32) -> bool {
         self.knowledge.counters.is_steady(address, steps)
+    }
+
+    /// Whether play lowers a byte far more often than it raises it.
+    pub fn runs_down(&self, address: u32) -> bool {
+        self.knowledge.counters.runs_down(address)
     }
 
     /// How many views each stage was the first to show.

@@ -7,7 +7,7 @@ use super::cell::Departure;
 use super::play::{self, Style};
 use super::{Explorer, Intent, Stage, StageKnowledge, position};
 use crate::rng::SeededRng;
-use crate::rollout::{Rollout, RolloutKind, STEP_FRAMES, Start, hold, staggered_steps};
+use crate::rollout::{HeldByte, Rollout, RolloutKind, STEP_FRAMES, Start, hold, staggered_steps};
 use crate::waypoints::Waypoint;
 
 const ROLLOUT_FRAMES: u32 = 4 * STEP_FRAMES;
@@ -27,6 +27,8 @@ const RUNGS_OF_A_VIEW: f32 = 50.0;
 /// With this many areas the whole share is halved. In a wide world, getting somewhere new is the
 /// better measure, and counters only lead to its trinkets.
 const AREAS_OF_A_WORLD: f32 = 600.0;
+/// The share of the rest that start from the inventories, in a world far wider than that.
+const INVENTORY_SHARE: f32 = 0.8;
 /// There is a rest in every round at first, and later in one of so many.
 const ROUNDS_WITH_RESTS: u32 = 30;
 const ROUNDS_PER_REST: u32 = 3;
@@ -44,6 +46,7 @@ impl Explorer {
         let knowledge = &mut self.knowledge;
         knowledge.rounds += 1;
         knowledge.counters.review();
+        (knowledge.stages[stage.0 as usize].inventories).review(knowledge.memory.worth());
         let mut weights =
             (knowledge.archive).weights(stage, knowledge.memory.worth(), &knowledge.allocation);
         let mut shape = (knowledge.allocation).shape(frames_spent, weights.multiplier, rng);
@@ -88,15 +91,32 @@ impl Explorer {
         rollouts
     }
 
-    /// The way into a new stage: `inputs` write to `address`, and end in the level.
-    pub fn plan_warp(&mut self, from: Waypoint, inputs: &Inputs, address: u32) -> Rollout {
+    /// The way into a new stage: `inputs` write to RAM, and end in the level.
+    pub fn plan_warp(
+        &mut self,
+        from: Waypoint,
+        inputs: &Inputs,
+        level: Option<HeldByte>,
+    ) -> Rollout {
         let knowledge = &mut self.knowledge;
         let stage = Stage(knowledge.stages.len() as u32);
-        let mut known = StageKnowledge::default();
+        let mut known = StageKnowledge {
+            level,
+            ..StageKnowledge::default()
+        };
         (known.long_play.has_begun, known.long_idle.has_begun) = (true, true);
         knowledge.stages.push(known);
-        knowledge.intents.push_back(Intent::Warp(stage, address));
+        knowledge.intents.push_back(Intent::Warp(stage));
         Rollout::play(Start::From(from), inputs)
+    }
+
+    /// Play of which nothing is learned or stored.
+    pub fn plan_passage(&mut self, from: Waypoint, inputs: Inputs) -> Rollout {
+        self.knowledge.intents.push_back(Intent::Passage);
+        Rollout {
+            start: Start::From(from),
+            kind: RolloutKind::Play(vec![inputs]),
+        }
     }
 
     /// A state to go on from, with its cell if it is the archive's.
@@ -110,6 +130,7 @@ impl Explorer {
         let mut goals = Vec::from_iter(knowledge.goals.iter_mut().flatten());
         let StageKnowledge {
             ladder,
+            inventories,
             rungs_since_new_view,
             ..
         } = &mut knowledge.stages[stage.0 as usize];
@@ -121,6 +142,8 @@ impl Explorer {
             goals.swap_remove(rng.below(goals.len())).draw(rng)
         } else if rng.happens((LEAST_LADDER_SHARE + ADDED_LADDER_SHARE * eagerness) * narrowness) {
             ladder.draw(rng)
+        } else if rng.happens(INVENTORY_SHARE * (1.0 - narrowness)) {
+            inventories.draw(rng)
         } else {
             None
         };

@@ -4,14 +4,16 @@
 //! group that changes the picture is split. Each single byte that does so is then tried with its
 //! next values, for as long as those give new, clean places in which the player has control.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 
-use moments_console::Inputs;
-use moments_vision::Edges;
 use serde::{Deserialize, Serialize};
 
+use super::STEADY_STEPS;
 use super::entrance::Entrance;
-use super::trial::{Findings, Look, Read, Trial};
+use super::known::{Known, Way};
+use super::look::Look;
+use super::trial::{Findings, Read, Trial};
+use crate::explore::Explorer;
 use crate::explore::changed_addresses;
 use crate::rollout::HeldByte;
 
@@ -25,17 +27,18 @@ const CROWD: usize = 40;
 const NEAR_BYTES: u32 = 32;
 /// Below this likeness to the unaltered picture, a write has had an effect.
 const UNCHANGED: f32 = 0.85;
-/// A picture is glitched with this many times the clutter of the unaltered one, and this much more.
-const CLUTTER_FACTOR: f32 = 1.8;
-const CLUTTER_MARGIN: f32 = 40.0;
-/// So is one with under this part of its edges, as when the map is missing.
-const LEAST_ENERGY_DIVISOR: i64 = 10;
 /// A byte chooses the level once this many of its values in a row give new places. Two are often
 /// mere damage.
 const FEWEST_PLACES: usize = 3;
-/// Values are tried in batches of this many, until so many in a row have led nowhere.
+/// After a value that fails, it takes this many to show that the table of levels goes on.
+const PLACES_AFTER_A_GAP: usize = 2;
+/// A second variable sets up at least this part of what the first does. One that sets up less is
+/// a setting of the level, such as its number of enemies.
+const LEAST_DEPENDENTS_DIVISOR: usize = 2;
+/// Values are tried in batches of this many, until so many have led nowhere: in all while the byte
+/// is a suspect, and in a row once it is trusted.
 const BATCH: usize = 2;
-const MISSES_OF_A_SUSPECT: u32 = 3;
+const MISSES_OF_A_SUSPECT: u32 = 2;
 const MISSES_OF_A_VARIABLE: u32 = 4;
 /// A glitch counts as this many misses, as it suggests the end of the table of levels.
 const MISSES_OF_A_GLITCH: u32 = 3;
@@ -49,13 +52,6 @@ pub(super) enum Question {
     /// The next value of a single byte that has an effect.
     Suspect(HeldByte),
     Value(HeldByte),
-}
-
-/// A way into a new level.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Way {
-    pub held: HeldByte,
-    pub inputs: Inputs,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -74,20 +70,20 @@ struct Enumeration {
     values: [VecDeque<u8>; 2],
     misses: u32,
     /// Held back until there are enough to trust the byte.
-    ways: Vec<(Way, Look)>,
+    ways: Vec<Way>,
     is_trusted: bool,
     has_failed: bool,
 }
 
 impl Enumeration {
     fn trust(&mut self, known: &mut Known) {
-        self.is_trusted = true;
+        (self.is_trusted, self.has_failed, self.misses) = (true, false, 0);
+        let dependents = &self.suspect.dependents;
         known.settled.insert(self.suspect.address);
-        known.settled.extend(&self.suspect.dependents);
-        for (way, look) in self.ways.drain(..) {
-            known.ways.push(way);
-            known.places.push(look);
-        }
+        known.settled.extend(dependents);
+        known.dependents = known.dependents.max(dependents.len());
+        known.has_levels = true;
+        known.accept(self.ways.drain(..));
     }
 }
 
@@ -100,16 +96,6 @@ pub(super) struct Inquiry {
     questions: VecDeque<Question>,
     suspects: Vec<Suspect>,
     enumeration: Option<Enumeration>,
-}
-
-/// What all inquiries share.
-#[derive(Default, Serialize, Deserialize)]
-pub(super) struct Known {
-    pub places: Vec<Look>,
-    /// Bytes that choose the level, and those that follow from them.
-    pub settled: BTreeSet<u32>,
-    /// Accepted, and not yet played.
-    pub ways: Vec<Way>,
 }
 
 impl Inquiry {
@@ -129,12 +115,11 @@ impl Inquiry {
         while self.questions.is_empty() && self.enumerate(known) {}
         let questions = self.questions.drain(..count.min(self.questions.len()));
         let trial = |question: Question| {
-            let inputs = self.entrance.inputs.clone();
             let trial = match &question {
-                Question::Survey => Trial::Survey(inputs),
-                Question::Sieve(writes) => Trial::Sieve(inputs, writes.clone()),
-                Question::Group(held) => Trial::Glance(inputs, held.clone()),
-                Question::Suspect(held) | Question::Value(held) => Trial::Visit(inputs, *held),
+                Question::Survey => Trial::Survey,
+                Question::Sieve(writes) => Trial::Sieve(writes.clone()),
+                Question::Group(held) => Trial::Glance(held.clone()),
+                Question::Suspect(held) | Question::Value(held) => Trial::Visit(*held),
             };
             (question, trial)
         };
@@ -144,8 +129,10 @@ impl Inquiry {
     /// Goes on with the values of the best suspect. False if none is left.
     fn enumerate(&mut self, known: &Known) -> bool {
         let Some(enumeration) = &mut self.enumeration else {
-            self.suspects
-                .retain(|suspect| !known.settled.contains(&suspect.address));
+            self.suspects.retain(|suspect| {
+                !known.settled.contains(&suspect.address)
+                    && suspect.dependents.len() * LEAST_DEPENDENTS_DIVISOR >= known.dependents
+            });
             self.suspects
                 .sort_by_key(|suspect| suspect.dependents.len());
             self.enumeration = self.suspects.pop().map(|suspect| Enumeration {
@@ -179,16 +166,16 @@ impl Inquiry {
         true
     }
 
-    /// `is_steady` tells whether a byte seldom changes in play.
     pub fn answer(
         &mut self,
         question: Question,
         findings: Findings,
         known: &mut Known,
-        is_steady: impl Fn(u32) -> bool,
+        play: &Explorer,
     ) {
+        let is_steady = |address| play.is_steady(address, STEADY_STEPS);
         match question {
-            Question::Survey if !findings.has_control => {}
+            Question::Survey if !findings.has_control || findings.is_pause => {}
             Question::Survey => {
                 let mut reads = findings.reads;
                 reads.retain(|read| {
@@ -203,7 +190,8 @@ impl Inquiry {
                 self.questions.push_back(Question::Sieve(raised));
                 known.places.push(findings.look.clone());
                 (self.unaltered, self.unaltered_ram) = (findings.look, findings.ram);
-                self.entrance.inputs = findings.inputs;
+                // Every trial adds the frame in which it looks.
+                self.entrance.inputs = findings.inputs.slice(0..findings.inputs.frames() - 1);
             }
             Question::Sieve(_) => {
                 let groups = findings.dormant.chunks(GROUP).take(MOST_GROUPS);
@@ -248,11 +236,16 @@ impl Inquiry {
             .flat_map(|enumeration| &enumeration.ways);
         let verdict = self.judge(
             &findings,
-            known.places.iter().chain(waiting.map(|(_, look)| look)),
+            known.places.iter().chain(waiting.map(|way| &way.look)),
         );
         let Some(enumeration) = &mut self.enumeration else {
             return;
         };
+        let is_flag = |way: &Way| !enumeration.is_trusted && way.look == findings.look;
+        if enumeration.ways.last().is_some_and(is_flag) {
+            self.enumeration = None;
+            return;
+        }
         match verdict {
             // A table of levels has no gaps at its start.
             Verdict::NewPlace if enumeration.has_failed && !enumeration.is_trusted => {
@@ -260,20 +253,29 @@ impl Inquiry {
                 return;
             }
             Verdict::NewPlace if enumeration.misses < MISSES_OF_A_VARIABLE => {
-                enumeration.misses = 0;
-                enumeration.ways.push((
-                    Way {
-                        held,
-                        inputs: findings.inputs,
-                    },
-                    findings.look,
-                ));
+                if enumeration.is_trusted {
+                    enumeration.misses = 0;
+                }
+                enumeration.ways.push(Way {
+                    from: self.entrance.from,
+                    inputs: findings.inputs,
+                    level: Some((held.0, findings.ram[held.0 as usize])),
+                    look: findings.look,
+                });
             }
             Verdict::Glitched => enumeration.misses += MISSES_OF_A_GLITCH,
             _ => enumeration.misses += 1,
         }
-        enumeration.has_failed |= matches!(verdict, Verdict::Glitched | Verdict::NoControl);
-        if enumeration.is_trusted || enumeration.ways.len() >= FEWEST_PLACES {
+        if matches!(verdict, Verdict::Glitched | Verdict::NoControl) {
+            enumeration.has_failed = true;
+            enumeration.ways.retain(|_| !enumeration.is_trusted);
+        }
+        let needed = match (enumeration.is_trusted, enumeration.has_failed) {
+            (false, _) => FEWEST_PLACES,
+            (true, true) => PLACES_AFTER_A_GAP,
+            (true, false) => 1,
+        };
+        if enumeration.ways.len() >= needed {
             enumeration.trust(known);
         }
     }
@@ -283,17 +285,11 @@ impl Inquiry {
         findings: &Findings,
         places: impl IntoIterator<Item = &'a Look>,
     ) -> Verdict {
-        let edges = findings.look.edges();
-        let most_clutter = CLUTTER_FACTOR * self.unaltered.clutter as f32 + CLUTTER_MARGIN;
-        let is_empty = edges.energy() * LEAST_ENERGY_DIVISOR < self.unaltered.edges().energy();
-        if edges.is_blank() || is_empty || findings.look.clutter as f32 > most_clutter {
+        if findings.look.is_glitched(&self.unaltered) {
             Verdict::Glitched
         } else if !findings.has_control {
             Verdict::NoControl
-        } else if places
-            .into_iter()
-            .any(|place| place.edges().likeness(&edges) >= Edges::SAME_PLACE)
-        {
+        } else if findings.look.is_among(places) {
             Verdict::KnownPlace
         } else {
             Verdict::NewPlace
@@ -309,18 +305,28 @@ enum Verdict {
     Glitched,
 }
 
-/// The bytes most like a level's number: named by an instruction, and set early.
+/// How many of the reads lie near one.
+fn crowd(reads: &[Read], read: &Read) -> usize {
+    let place = |address| reads.partition_point(|other| other.address < address);
+    place(read.address + NEAR_BYTES) - place(read.address.saturating_sub(NEAR_BYTES))
+}
+
+/// The bytes most like a level's number: named by an instruction, and counted up or set early.
 fn likeliest(reads: &[Read]) -> Vec<HeldByte> {
-    let crowd = |read: &Read| {
-        let place = |address| reads.partition_point(|other| other.address < address);
-        place(read.address + NEAR_BYTES) - place(read.address.saturating_sub(NEAR_BYTES))
-    };
+    let crowd = |read: &Read| crowd(reads, read);
     let mut ranked = Vec::from_iter(
         reads
             .iter()
             .filter(|read| read.is_direct || crowd(read) < CROWD),
     );
-    ranked.sort_by_key(|read| (!read.is_direct, read.written_at, crowd(read)));
+    ranked.sort_by_key(|read| {
+        (
+            !read.is_direct,
+            !read.has_risen,
+            read.written_at,
+            crowd(read),
+        )
+    });
     ranked.truncate(MOST_CANDIDATES);
     ranked
         .into_iter()

@@ -1,35 +1,42 @@
 //! Reaches the levels that skill does not, by writing to the bytes that choose them.
 //!
 //! An explorer first plays as usual, which shows each [`entrance`] to a level. An [`inquiry`] then
-//! makes [`trial`]s of the bytes that the entrance reads. Each value that leads to a new place
-//! becomes a stage, and the explorer takes the stages in turn.
+//! makes [`trial`]s of the bytes that the entrance reads. If that finds nothing, [`poke`]s seek an
+//! [`exit`], which makes a better entrance. Each value that leads to a new place becomes a stage,
+//! and the explorer takes the stages in turn. The [`agenda`] says which of these is next.
 
+mod agenda;
+mod chain;
 mod entrance;
+mod exit;
 mod inquiry;
+mod known;
+mod look;
+mod poke;
+mod rig;
 mod trial;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 
-use moments_console::{Console, Setup};
+use moments_console::{Console, Inputs, Setup};
 use serde::{Deserialize, Serialize};
 
-use self::entrance::Entrance;
-use self::inquiry::{Inquiry, Known, Question};
+use self::agenda::{Agenda, Spending, Task};
+use self::entrance::History;
+use self::exit::{Request, Script};
+use self::inquiry::Question;
+use self::known::{Known, Way};
+use self::poke::Poke;
+use self::rig::Rig;
 use self::trial::Trial;
 use crate::CrawlError;
 use crate::explore::{Explorer, Knowledge, Stage, Steering};
 use crate::rng::SeededRng;
-use crate::rollout::{Rollout, RolloutKind, Start};
+use crate::rollout::{HeldByte, Rollout, RolloutKind, Start};
 use crate::strategy::{self, Candidate, Crawled, Decision, LevelVariable, Strategy};
 use crate::waypoints::Waypoint;
 
 const TRIALS_OF_A_ROUND: usize = 4;
-/// Inquiries wait for this much play, which tells the steady bytes from the others.
-const FIRST_FRAMES: u64 = 6_000;
-/// One that may not lead into play waits for this much more, for each inquiry so far.
-const FRAMES_OF_A_DOUBTFUL_ENTRANCE: u64 = 1_000;
-/// Once a variable is known, further inquiries get one frame in this many.
-const FRAMES_PER_LATER_TRIAL: u64 = 5;
 /// A level's number changes in fewer than one step of this many.
 const STEADY_STEPS: u32 = 60;
 /// A stage gets twice the frames after this many new views.
@@ -43,19 +50,46 @@ pub(crate) struct Warp {
 
 #[derive(Default, Serialize, Deserialize)]
 struct Search {
-    /// By their zones; `None` once inquired into.
-    entrances: BTreeMap<[Option<u32>; 2], Option<Entrance>>,
-    inquiry: Option<Inquiry>,
-    inquiries: u64,
+    agenda: Agenda,
+    task: Option<Task>,
     known: Known,
-    variables: BTreeMap<u32, Vec<u8>>,
+    /// What is held in the present round.
+    held: Vec<HeldByte>,
     /// The ends of the latest round's unaltered rollouts.
     ends: Vec<Waypoint>,
     /// By stage.
     frames: Vec<u64>,
-    trial_frames: u64,
-    /// For each rollout left in the round, its question if it is a trial.
-    questions: VecDeque<Option<Question>>,
+    /// Who takes the results of each rollout left in the round.
+    askers: VecDeque<Asker>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+enum Asker {
+    #[default]
+    Explorer,
+    Inquiry(Question),
+    ExitSearch,
+}
+
+/// What a trial's rollout does with its stretch of play.
+#[derive(Serialize, Deserialize)]
+enum Experiment {
+    Trial(Trial),
+    Poke(Poke),
+}
+
+impl Experiment {
+    fn rollout(self, from: Waypoint, inputs: &Inputs) -> Rollout {
+        let frames = match &self {
+            Self::Trial(trial) => trial.most_frames(inputs),
+            Self::Poke(poke) => poke.most_frames(inputs),
+        };
+        let plan = postcard::to_stdvec(&(self, inputs)).expect("a plan has a known length");
+        Rollout {
+            start: Start::From(from),
+            kind: RolloutKind::Trial { frames, plan },
+        }
+    }
 }
 
 impl Warp {
@@ -68,49 +102,61 @@ impl Warp {
         })
     }
 
-    fn plan_ways(&mut self) -> Vec<Rollout> {
+    fn plan_ways(&mut self) -> Vec<(Rollout, Asker)> {
         let search = &mut self.search;
-        let Some(inquiry) = &search.inquiry else {
-            return Vec::new();
-        };
-        let enter = |way: inquiry::Way| {
-            let (address, value) = way.held;
-            search.variables.entry(address).or_default().push(value);
+        let enter = |way: Way| {
             search.frames.push(0);
-            self.explorer
-                .plan_warp(inquiry.entrance.from, &way.inputs, address)
+            (
+                self.explorer.plan_warp(way.from, &way.inputs, way.level),
+                Asker::Explorer,
+            )
         };
         search.known.ways.drain(..).map(enter).collect()
     }
 
-    fn plan_trials(&mut self, frames_spent: u64) -> Vec<(Rollout, Question)> {
+    fn plan_experiments(&mut self, frames_spent: u64) -> Vec<(Rollout, Asker)> {
         let search = &mut self.search;
-        let Some(inquiry) = search
-            .inquiry
-            .as_mut()
-            .filter(|_| search.frames.len() <= MOST_STAGES)
-        else {
-            search.begin_inquiry(frames_spent);
+        if search.frames.len() > MOST_STAGES {
             return Vec::new();
+        }
+        let spending = Spending {
+            unaltered: search.frames[0],
+            experiments: frames_spent.saturating_sub(search.frames.iter().sum()),
+            all: frames_spent,
+            has_levels: search.known.has_levels,
         };
-        let start = Start::From(inquiry.entrance.from);
-        let rollout = |(question, trial): (Question, Trial)| {
-            let plan = postcard::to_stdvec(&trial).expect("a trial has a known length");
-            search.trial_frames += u64::from(trial.frames());
-            let kind = RolloutKind::Trial {
-                frames: trial.frames(),
-                plan,
-            };
-            (Rollout { start, kind }, question)
+        search.task = search.task.take().or_else(|| search.agenda.next(spending));
+        let round = match &mut search.task {
+            None => Vec::new(),
+            Some(Task::Inquiry(inquiry)) => {
+                let trials = inquiry.ask(TRIALS_OF_A_ROUND, &search.known);
+                let (from, inputs) = (inquiry.entrance.from, &inquiry.entrance.inputs);
+                let rollout = |(question, trial)| {
+                    (
+                        Experiment::Trial(trial).rollout(from, inputs),
+                        Asker::Inquiry(question),
+                    )
+                };
+                trials.into_iter().map(rollout).collect()
+            }
+            Some(Task::ExitSearch(exits)) => {
+                let requests = exits.ask(TRIALS_OF_A_ROUND, &mut search.known, &self.explorer);
+                let rollout = |request| match request {
+                    Request::Poke(Script { from, inputs }, poke) => (
+                        Experiment::Poke(poke).rollout(from, &inputs),
+                        Asker::ExitSearch,
+                    ),
+                    Request::Passage(Script { from, inputs }) => {
+                        (self.explorer.plan_passage(from, inputs), Asker::Explorer)
+                    }
+                };
+                requests.into_iter().map(rollout).collect()
+            }
         };
-        let trials = Vec::from_iter(
-            inquiry
-                .ask(TRIALS_OF_A_ROUND, &search.known)
-                .into_iter()
-                .map(rollout),
-        );
-        search.inquiry.take_if(|_| trials.is_empty());
-        trials
+        if let Some(task) = search.task.take_if(|_| round.is_empty()) {
+            search.agenda.finish(task, &mut search.known);
+        }
+        round
     }
 
     /// Explores the stage that has had the fewest frames for its size.
@@ -123,64 +169,30 @@ impl Warp {
         let shares = frames.iter().zip(sizes).map(|(frames, size)| frames / size);
         let stage = shares.zip(0..).min().map_or(0, |(_, stage)| stage);
         let spent = frames.iter().sum();
+        if stage > 0 {
+            self.search.held.extend(self.search.known.vitals.clone());
+        }
         let round = self.explorer.plan_round(Stage(stage), spent, rng);
         frames[stage as usize] += round.iter().map(Rollout::frames).sum::<u64>();
         round
     }
 }
 
-impl Search {
-    fn begin_inquiry(&mut self, frames_spent: u64) {
-        let waiting = self
-            .entrances
-            .values_mut()
-            .filter(|entrance| entrance.is_some());
-        let best = waiting.min_by_key(|entrance| {
-            entrance
-                .as_ref()
-                .map(|entrance| (entrance.doubts, entrance.inputs.frames()))
-        });
-        let is_due = |entrance: &mut Entrance| {
-            let doubt = FRAMES_OF_A_DOUBTFUL_ENTRANCE * entrance.doubts.pow(2);
-            self.frames[0]
-                >= (FIRST_FRAMES + doubt * (1 + self.inquiries)).max(self.trial_frames / 2)
-                && (self.variables.is_empty()
-                    || self.trial_frames * FRAMES_PER_LATER_TRIAL < frames_spent)
-        };
-        if self.frames.len() <= MOST_STAGES
-            && let Some(entrance) = best.and_then(|best| best.take_if(is_due))
-        {
-            self.inquiry = Some(Inquiry::new(entrance));
-            self.inquiries += 1;
-        }
-    }
-}
-
 impl Strategy for Warp {
     fn plan(&mut self, rng: &mut SeededRng, crawled: Crawled) -> Vec<Rollout> {
         for end in std::mem::take(&mut self.search.ends) {
-            for found in entrance::on_way_to(end, crawled.waypoints, &self.explorer) {
-                let known = self
-                    .search
-                    .entrances
-                    .entry(found.zones)
-                    .or_insert_with(|| Some(found.clone()));
-                if let Some(known) = known.as_mut().filter(|known| found.doubts < known.doubts) {
-                    *known = found;
-                }
-            }
+            (self.search.agenda).note(&History::to(end, crawled.waypoints, &self.explorer));
         }
+        self.search.held.clear();
         let mut round = self.plan_ways();
-        let mut questions = VecDeque::from(vec![None; round.len()]);
-        for (rollout, question) in self.plan_trials(crawled.frames) {
-            round.push(rollout);
-            questions.push_back(Some(question));
-        }
+        round.extend(self.plan_experiments(crawled.frames));
+        let (round, askers): (Vec<_>, _) = round.into_iter().unzip();
+        self.search.askers = askers;
         if round.is_empty() {
-            round = self.plan_exploration(rng);
+            self.plan_exploration(rng)
+        } else {
+            round
         }
-        self.search.questions = questions;
-        round
     }
 
     fn uses_waypoints(&self) -> bool {
@@ -188,44 +200,59 @@ impl Strategy for Warp {
     }
 
     fn variables(&self) -> Vec<LevelVariable> {
-        let variable = |(&address, values): (&u32, &Vec<u8>)| {
-            let mut values = values.clone();
-            values.sort_unstable();
-            LevelVariable { address, values }
+        let variable = |(&address, values): (&u32, &BTreeSet<u8>)| LevelVariable {
+            address,
+            values: values.iter().copied().collect(),
         };
-        self.search.variables.iter().map(variable).collect()
+        self.search.known.variables.iter().map(variable).collect()
+    }
+
+    fn held_bytes(&self) -> &[HeldByte] {
+        &self.search.held
     }
 
     fn probe(&self, console: &mut dyn Console) -> Result<Vec<u8>, CrawlError> {
         self.explorer.probe(console)
     }
 
-    fn trial(&self, console: &mut dyn Console, plan: &[u8]) -> Result<Vec<u8>, CrawlError> {
-        strategy::save(&postcard::from_bytes::<Trial>(plan)?.run(console)?)
+    fn trial(&self, console: &mut dyn Console, plan: &[u8]) -> Result<(Vec<u8>, u32), CrawlError> {
+        let (experiment, inputs) = postcard::from_bytes(plan)?;
+        let mut rig = Rig { console, frames: 0 };
+        let findings = match experiment {
+            Experiment::Trial(trial) => strategy::save(&trial.run(&inputs, &mut rig)?),
+            Experiment::Poke(poke) => strategy::save(&poke.run(&inputs, &mut rig)?),
+        };
+        Ok((findings?, rig.frames))
     }
 
     fn start_rollout(&mut self, findings: &[u8]) -> Result<(), CrawlError> {
         let search = &mut self.search;
-        let Some((question, inquiry)) = search
-            .questions
-            .pop_front()
-            .flatten()
-            .zip(search.inquiry.as_mut())
-        else {
-            return self.explorer.start_rollout(findings);
-        };
-        let is_steady = |address| self.explorer.is_steady(address, STEADY_STEPS);
-        inquiry.answer(
-            question,
-            strategy::load(findings)?,
-            &mut search.known,
-            is_steady,
-        );
+        match (
+            search.askers.pop_front().unwrap_or_default(),
+            &mut search.task,
+        ) {
+            (Asker::Inquiry(question), Some(Task::Inquiry(inquiry))) => inquiry.answer(
+                question,
+                strategy::load(findings)?,
+                &mut search.known,
+                &self.explorer,
+            ),
+            (Asker::ExitSearch, Some(Task::ExitSearch(exits))) => {
+                exits.answer(strategy::load(findings)?, &mut search.known, &self.explorer)
+            }
+            _ => self.explorer.start_rollout(findings)?,
+        }
         Ok(())
     }
 
     fn consider(&mut self, candidate: &Candidate) -> Decision {
         let decision = self.explorer.consider(candidate);
+        if let Some(Task::ExitSearch(exits)) = &mut self.search.task
+            && self.explorer.is_passing()
+        {
+            exits.pass(candidate.waypoint);
+            return decision;
+        }
         let is_unaltered = self.explorer.trail(candidate.waypoint).stage == Stage::default()
             && !self.explorer.is_warping();
         if is_unaltered && candidate.is_last {

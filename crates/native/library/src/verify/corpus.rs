@@ -142,9 +142,9 @@ impl Corpus {
         let mut states = StatePack::new(self.replay(MomentNumber::ROOT)?.state_encoding());
         for (number, snapshot) in snapshots {
             pictures.push(number, picture::encode(&snapshot.picture));
-            rams.0.push(number, &snapshot.ram);
+            rams.0.push(number, snapshot.ram);
             if self.tree().wants_keyframe(number) {
-                states.states.push(number, &snapshot.state);
+                states.states.push(number, snapshot.state);
             }
         }
         pictures.write(self.dir(), first)?;

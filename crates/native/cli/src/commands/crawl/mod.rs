@@ -186,6 +186,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         .with_context(|| blamed.display().to_string())?;
 
     let (library, game) = loaded.add_to_library(context)?;
+    // A warp crawl that finds nothing stores next to no pictures.
+    let is_warp = matches!(recipe.method, Method::Warp);
     let crawl = Crawl {
         recipe,
         budget: options.budget(game.platform()),
@@ -198,7 +200,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     if let (Some(frame), Some(movie)) = (args.verified_until, &loaded.start.movie) {
         report.mark_verified(&game, frame.min(movie.inputs.frames()))?;
     }
-    warn_if_frozen(&game);
+    if !is_warp {
+        warn_if_frozen(&game);
+    }
     if report.new_moments > 0 {
         advise_indexing();
     }

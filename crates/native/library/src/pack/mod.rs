@@ -3,6 +3,8 @@
 //! A pack covers a fixed range of moment numbers, so a corpus's files do not depend on when its
 //! crawl was stopped and resumed.
 
+mod v1;
+
 use std::{
     ops::Range,
     path::{Path, PathBuf},
@@ -11,7 +13,7 @@ use std::{
 use moments_console::Console;
 use moments_replay::{Replay, ReplayError, Script};
 use moments_site::PicturePack;
-use moments_stored::{Kind, Stored};
+use moments_stored::{Invalid, Kind, Stored, Upgrade};
 use moments_tree::{Keyframe, MomentNumber, MomentTree};
 use serde::{Deserialize, Serialize};
 
@@ -54,10 +56,16 @@ pub(crate) struct RamPack(pub Deltas);
 impl Stored for RamPack {
     const KIND: Kind = Kind {
         magic: *b"MRAM",
-        version: 1,
+        version: 2,
         name: "RAM pack",
         max_bytes: 64 << 20,
     };
+
+    const UPGRADE: Option<Upgrade<Self>> = Some(Upgrade::from::<v1::RamPack>());
+
+    fn validate(&self) -> std::result::Result<(), Invalid> {
+        self.0.validate()
+    }
 }
 
 impl Pack for RamPack {
@@ -73,10 +81,16 @@ pub(crate) struct StatePack {
 impl Stored for StatePack {
     const KIND: Kind = Kind {
         magic: *b"MKFS",
-        version: 1,
+        version: 2,
         name: "keyframe pack",
         max_bytes: 128 << 20,
     };
+
+    const UPGRADE: Option<Upgrade<Self>> = Some(Upgrade::from::<v1::StatePack>());
+
+    fn validate(&self) -> std::result::Result<(), Invalid> {
+        self.states.validate()
+    }
 }
 
 impl Pack for StatePack {

@@ -1,0 +1,56 @@
+//! The packs as version 1 stored them, with every memory XORed with the first.
+
+use moments_stored::{Kind, Stored};
+use moments_tree::MomentNumber;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::delta::{Deltas, Entry};
+
+/// Each with its length.
+type Memories = Vec<(MomentNumber, u32, ByteBuf)>;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct RamPack(Memories);
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StatePack {
+    encoding: String,
+    states: Memories,
+}
+
+impl Stored for RamPack {
+    const KIND: Kind = Kind {
+        version: 1,
+        ..super::RamPack::KIND
+    };
+}
+
+impl Stored for StatePack {
+    const KIND: Kind = Kind {
+        version: 1,
+        ..super::StatePack::KIND
+    };
+}
+
+fn upgrade(memories: Memories) -> Deltas {
+    let entry = |(index, (number, length, packed))| {
+        Entry::new(number, length, (index > 0).then_some(0), packed)
+    };
+    memories.into_iter().enumerate().map(entry).collect()
+}
+
+impl From<RamPack> for super::RamPack {
+    fn from(pack: RamPack) -> Self {
+        Self(upgrade(pack.0))
+    }
+}
+
+impl From<StatePack> for super::StatePack {
+    fn from(StatePack { encoding, states }: StatePack) -> Self {
+        Self {
+            encoding,
+            states: upgrade(states),
+        }
+    }
+}
