@@ -5,7 +5,6 @@
 use moments_console::{Inputs, RamWrite};
 use serde::{Deserialize, Serialize};
 
-use super::STEADY_STEPS;
 use super::known::{Known, Way};
 use super::look::Look;
 use super::poke::Sequel;
@@ -14,10 +13,7 @@ use crate::waypoints::Waypoint;
 
 /// It is trusted after this many links. Up to two are also what losing a life gives.
 const FEWEST_LINKS: usize = 3;
-/// Levels may differ only in their enemies. So a link to a known place counts if the game counts
-/// it, and it changes this many steady bytes.
-const CHANGES_OF_A_LOOKALIKE: usize = 12;
-/// It ends after this many such links in a row, or this many in all that no byte counts, as in a
+/// It ends after this many links in a row to known places, or this many in all that no byte counts, as in a
 /// game that makes up its levels.
 const MOST_LOOKALIKES: usize = 5;
 const MOST_UNCOUNTED: usize = 12;
@@ -84,11 +80,8 @@ impl Chain {
         let is_new = !sequel
             .look
             .is_among(known.places.iter().chain(own).chain([unaltered]));
-        let changes = sequel
-            .changes
-            .iter()
-            .filter(|(address, _)| play.is_steady(*address, STEADY_STEPS));
-        let is_lookalike = level.is_some() && changes.count() >= CHANGES_OF_A_LOOKALIKE;
+        // Levels may differ only in their enemies.
+        let is_lookalike = level.is_some() && sequel.is_load(play);
         if is_past_the_end || !is_new && !is_lookalike {
             return false;
         }

@@ -8,45 +8,24 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::mem;
 
 use moments_console::{Inputs, RamWrite};
 use serde::{Deserialize, Serialize};
 
-use super::STEADY_STEPS;
 use super::chain::Chain;
 use super::entrance::Entrance;
 use super::known::{Known, Way};
 use super::look::Look;
-use super::poke::{Answer, Effect, Poke, Polled, Routine, Sequel};
+use super::poke::{Answer, Poke, Routine, Sequel};
 use super::rig::rest;
+use super::rooms::{self, Rooms};
+use super::screening::{MODES, Screening};
 use crate::explore::{Explorer, MOST_LIVES};
 use crate::rollout::{HeldByte, STEP_FRAMES};
 use crate::waypoints::Waypoint;
 
-/// A byte is tried if it changes in fewer than one step of this many, or runs down.
-const CANDIDATE_STEPS: u32 = 5;
-const MOST_CANDIDATES: usize = 200;
-/// Each is given the values below this, as a mode has, and those beside its own.
-const MODES: u8 = 10;
-/// One of these that interrupts play is always followed by the next.
+/// A value below this that interrupts play is always followed by the next.
 const FIRST_MODES: u8 = 3;
-/// One that the script changes may count up to a goal, which is below this.
-const GOALS: u8 = 40;
-const MOST_VALUES_OBSERVED: usize = 5;
-const TWITCHES_OF_A_TRIAL: usize = 128;
-const OBSERVATIONS_OF_A_TRIAL: usize = 12;
-const MOST_FOLLOWED: usize = 32;
-/// A load sets at least this many steady bytes.
-const CHANGES_OF_A_LOAD: usize = 12;
-/// A byte is a room's number once this many of its values give new places. So many values beside
-/// each are then tried.
-const FEWEST_ROOMS: usize = 3;
-const ROOMS_BESIDE: u8 = 2;
-/// What lies past the end of the map is often drawn with sound tiles, and then passes for a room.
-/// So numbers are tried only a little past the one that play has shown to exist.
-const ROOMS_PAST_ITS_OWN: u8 = 4;
-const LEAST_LAST_ROOM: u8 = 12;
 
 /// A step of play in which to seek an exit.
 #[derive(Clone, Serialize, Deserialize)]
@@ -62,7 +41,7 @@ pub(super) enum Request {
     Passage(Script),
 }
 
-/// A write after which play went on.
+/// A write that has interrupted play, after which play came back.
 #[derive(Serialize, Deserialize)]
 struct Lead {
     write: RamWrite,
@@ -75,14 +54,10 @@ struct Lead {
 pub(super) struct ExitSearch {
     script: Script,
     routine: Routine,
-    candidates: BTreeMap<u32, Polled>,
+    screening: Screening,
     pokes: VecDeque<Poke>,
-    /// The writes for the next kind of poke, once this kind is answered.
-    twitching: Vec<RamWrite>,
-    promising: Vec<(u32, RamWrite)>,
     followed: BTreeSet<HeldByte>,
-    /// By byte, the places that its values lead to at once, until there are enough to trust it.
-    rooms: BTreeMap<u32, Vec<Way>>,
+    rooms: Rooms,
     leads: Vec<Lead>,
     chain: Option<Chain>,
     /// For each place that a load has led to, the quickest way.
@@ -96,12 +71,10 @@ impl ExitSearch {
         Self {
             script,
             routine: Routine::default(),
-            candidates: BTreeMap::new(),
+            screening: Screening::default(),
             pokes: [Poke::Watch].into(),
-            twitching: Vec::new(),
-            promising: Vec::new(),
             followed: BTreeSet::new(),
-            rooms: BTreeMap::new(),
+            rooms: Rooms::default(),
             leads: Vec::new(),
             chain: None,
             entrances: Vec::new(),
@@ -112,13 +85,11 @@ impl ExitSearch {
     /// Up to `count` requests, once all earlier ones are answered. None means that it is over.
     pub fn ask(&mut self, count: usize, known: &mut Known, play: &Explorer) -> Vec<Request> {
         if self.pokes.is_empty() {
-            let observe = |writes: &[RamWrite]| Poke::Observe(self.routine.clone(), writes.into());
             self.pokes
-                .extend(self.twitching.chunks(OBSERVATIONS_OF_A_TRIAL).map(observe));
-            self.twitching.clear();
+                .extend(self.screening.observations(&self.routine));
         }
         if self.pokes.is_empty() {
-            self.follow_the_best();
+            (self.screening.best().into_iter()).for_each(|write| self.follow(write));
         }
         if self.pokes.is_empty() {
             return Vec::from_iter(self.next_link(known, play));
@@ -127,23 +98,6 @@ impl ExitSearch {
         pokes
             .map(|poke| Request::Poke(self.script.clone(), poke))
             .collect()
-    }
-
-    /// Each further value of one byte counts as less promising.
-    fn follow_the_best(&mut self) {
-        self.promising.sort_by_key(|(promise, _)| Reverse(*promise));
-        let mut turns = BTreeMap::<u32, u32>::new();
-        self.promising.sort_by_cached_key(|(promise, write)| {
-            let turn = turns.entry(write.address).or_default();
-            *turn += 1;
-            i64::from(*turn) - i64::from(2 * promise)
-        });
-        for (_, write) in mem::take(&mut self.promising)
-            .into_iter()
-            .take(MOST_FOLLOWED)
-        {
-            self.follow(write);
-        }
     }
 
     fn follow(&mut self, write: RamWrite) {
@@ -187,36 +141,12 @@ impl ExitSearch {
     pub fn answer(&mut self, answer: Answer, known: &mut Known, play: &Explorer) {
         match answer {
             Answer::NoControl => {}
-            Answer::Watch(routine, mut polled) => {
-                polled.retain(|Polled { write, .. }| {
-                    play.is_steady(write.address, CANDIDATE_STEPS) || play.runs_down(write.address)
-                });
-                polled.sort_by_key(|byte| (!byte.changes, !byte.is_direct));
-                polled.truncate(MOST_CANDIDATES);
-                polled.sort_by_key(|byte| byte.write.frame);
-                let writes = Vec::from_iter(polled.iter().flat_map(writes_to));
-                let twitch = |writes: &[RamWrite]| Poke::Twitch(writes.into());
-                self.pokes
-                    .extend(writes.chunks(TWITCHES_OF_A_TRIAL).map(twitch));
-                self.candidates
-                    .extend(polled.into_iter().map(|byte| (byte.write.address, byte)));
+            Answer::Watch(routine, polled) => {
+                self.pokes.extend(self.screening.begin(polled, play));
                 self.routine = routine;
             }
-            Answer::Twitch(writes) => {
-                let by_byte = writes.chunk_by(|a, b| a.address == b.address);
-                self.twitching
-                    .extend(by_byte.flat_map(|same| same.iter().take(MOST_VALUES_OBSERVED)));
-            }
-            Answer::Observe(effects) => {
-                for effect in effects {
-                    let is_direct = self.candidates[&effect.write.address].is_direct;
-                    let promise = promise(&effect, play);
-                    if promise > 0 {
-                        self.promising
-                            .push((promise + u32::from(is_direct), effect.write));
-                    }
-                }
-            }
+            Answer::Twitch(writes) => self.screening.take_twitches(&writes),
+            Answer::Observe(effects) => self.screening.take_effects(effects, play),
             Answer::Follow(write, sequel) => match &mut self.chain {
                 Some(chain) => {
                     let goes_on = chain.extend(sequel, &self.routine.look, known, play);
@@ -231,37 +161,32 @@ impl ExitSearch {
     }
 
     fn take(&mut self, write: RamWrite, sequel: Sequel, known: &mut Known, play: &Explorer) {
-        let has_risen = !sequel.steady_changes(1, play).is_empty();
-        let is_new = !sequel.look.is_among([&self.routine.look]);
-        let is_direct = self.candidates[&write.address].is_direct;
+        let byte = &self.screening.candidates[&write.address];
+        let (own, is_direct) = (byte.write.value, byte.is_direct);
         if write.value == 0 && is_direct && sequel.was_blank && play.runs_down(write.address) {
-            let mut lives = sequel.steady_changes(-1, play);
-            lives.retain(|(_, left)| (1..MOST_LIVES).contains(left));
-            let lives = <[_; 1]>::try_from(lives)
-                .ok()
-                .map(|[(address, left)]| (address, left + 1));
-            let own = (write.address, self.candidates[&write.address].write.value);
-            self.vitals
-                .insert(write.address, lives.into_iter().chain([own]).collect());
+            let vitals = lives_before(&sequel, play)
+                .into_iter()
+                .chain([(write.address, own)]);
+            self.vitals.insert(write.address, vitals.collect());
         }
-        let changes = sequel
-            .changes
-            .iter()
-            .filter(|(address, _)| play.is_steady(*address, STEADY_STEPS));
-        if is_direct
-            && sequel.is_play
-            && sequel.is_lasting
-            && sequel.was_interrupted
-            && changes.count() >= CHANGES_OF_A_LOAD
-            && self.take_room(write, &sequel, known)
-        {
-            return;
-        }
-        let signs = [has_risen, is_new, sequel.was_blank];
-        let doubts = signs.iter().filter(|sign| !**sign).count() as u64;
         if !sequel.is_play || !sequel.was_interrupted {
             return;
         }
+        if is_direct && sequel.is_lasting && sequel.is_load(play) {
+            let is_new =
+                self.rooms
+                    .take(self.script.from, write, &sequel, &self.routine.look, known);
+            let is_trusted = known.settled.contains(&write.address);
+            for value in rooms::beside(write.value, own, is_trusted).filter(|_| is_new) {
+                self.follow(RamWrite { value, ..write });
+            }
+            if is_trusted {
+                return;
+            }
+        }
+        let has_risen = !sequel.steady_changes(1, play).is_empty();
+        let is_new = !sequel.look.is_among([&self.routine.look]);
+        let doubts = u64::from(!has_risen) + u64::from(!is_new) + u64::from(!sequel.was_blank);
         let is_first = !sequel
             .look
             .is_among(self.leads.iter().map(|lead| &lead.sequel.look));
@@ -304,37 +229,6 @@ impl ExitSearch {
         }
     }
 
-    /// Some games load a room as soon as its number changes. True once the byte is trusted as that.
-    fn take_room(&mut self, write: RamWrite, sequel: &Sequel, known: &mut Known) -> bool {
-        let RamWrite { address, value, .. } = write;
-        let rooms = self.rooms.entry(address).or_default();
-        let places = known.places.iter().chain(rooms.iter().map(|way| &way.look));
-        let is_new = !sequel.look.is_among(places.chain([&self.routine.look]));
-        if is_new {
-            rooms.push(Way {
-                from: self.script.from,
-                inputs: sequel.inputs.clone(),
-                level: Some((address, value)),
-                look: sequel.look.clone(),
-            });
-        }
-        let is_trusted = rooms.len() >= FEWEST_ROOMS || known.settled.contains(&address);
-        if is_trusted {
-            known.accept(rooms.drain(..));
-            known.settled.insert(address);
-            known.has_levels = true;
-        }
-        if is_new {
-            let reach = if is_trusted { ROOMS_BESIDE } else { 1 };
-            let own = self.candidates[&address].write.value;
-            let last = LEAST_LAST_ROOM.max(own.saturating_add(ROOMS_PAST_ITS_OWN));
-            for value in value.saturating_sub(reach)..=last.min(value.saturating_add(reach)) {
-                self.follow(RamWrite { value, ..write });
-            }
-        }
-        is_trusted
-    }
-
     /// Gives the entrances that are worth an inquiry, the best first. If it has found the first
     /// vitals, the script's own level becomes a stage, to be played with them held.
     pub fn finish(self, known: &mut Known) -> Vec<Entrance> {
@@ -359,40 +253,10 @@ impl ExitSearch {
     }
 }
 
-fn writes_to(byte: &Polled) -> impl Iterator<Item = RamWrite> + use<> {
-    let (write, own) = (byte.write, byte.write.value);
-    let nearest = [
-        0,
-        1,
-        own.wrapping_add(1),
-        own.wrapping_sub(1),
-        own.wrapping_add(2),
-        u8::MAX,
-    ];
-    let others = match byte {
-        Polled { changes: true, .. } => GOALS,
-        Polled {
-            is_direct: true, ..
-        } if own < 2 * MODES => MODES,
-        _ => 0,
-    };
-    let mut seen = BTreeSet::from([own]);
-    let values = nearest
-        .into_iter()
-        .chain(0..others)
-        .filter(move |value| seen.insert(*value));
-    values.map(move |value| RamWrite { value, ..write })
-}
-
-/// How much an effect is like the end of a level, from 0.
-fn promise(effect: &Effect, play: &Explorer) -> u32 {
-    let changes = effect.changes.iter();
-    let steady =
-        Vec::from_iter(changes.filter(|(address, _)| play.is_steady(*address, STEADY_STEPS)));
-    let has_risen = steady
-        .iter()
-        .any(|(_, [old, new])| old.checked_add(1) == Some(*new));
-    2 * u32::from(effect.interrupts)
-        + u32::from(has_risen)
-        + u32::from(steady.len() >= CHANGES_OF_A_LOAD)
+/// The one small, steady byte that a death has lowered, as it was.
+fn lives_before(death: &Sequel, play: &Explorer) -> Option<HeldByte> {
+    let mut lives = death.steady_changes(-1, play);
+    lives.retain(|(_, left)| (1..MOST_LIVES).contains(left));
+    let [(address, left)] = lives.try_into().ok()?;
+    Some((address, left + 1))
 }

@@ -8,11 +8,11 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::STEADY_STEPS;
 use super::entrance::Entrance;
 use super::known::{Known, Way};
 use super::look::Look;
 use super::trial::{Findings, Read, Trial};
+use super::{CHANGES_OF_A_LOAD, STEADY_STEPS};
 use crate::explore::Explorer;
 use crate::explore::changed_addresses;
 use crate::rollout::HeldByte;
@@ -20,8 +20,6 @@ use crate::rollout::HeldByte;
 const GROUP: usize = 6;
 const MOST_CANDIDATES: usize = 160;
 const MOST_GROUPS: usize = 12;
-/// A level sets up at least this many steady bytes. A wrong tile set changes video memory alone.
-const FEWEST_DEPENDENTS: usize = 12;
 /// Bytes with this many candidates within this distance are a table or a buffer.
 const CROWD: usize = 40;
 const NEAR_BYTES: u32 = 32;
@@ -217,7 +215,7 @@ impl Inquiry {
                 let changed = changed_addresses(&self.unaltered_ram, &findings.ram);
                 let dependents =
                     Vec::from_iter(changed.map(|at| at as u32).filter(|at| is_steady(*at)));
-                if verdict == Verdict::NewPlace && dependents.len() >= FEWEST_DEPENDENTS {
+                if verdict == Verdict::NewPlace && dependents.len() >= CHANGES_OF_A_LOAD {
                     self.suspects.push(Suspect {
                         address,
                         value: value - 1,

@@ -14,6 +14,8 @@ mod known;
 mod look;
 mod poke;
 mod rig;
+mod rooms;
+mod screening;
 mod trial;
 
 use std::collections::{BTreeSet, VecDeque};
@@ -39,6 +41,8 @@ use crate::waypoints::Waypoint;
 const TRIALS_OF_A_ROUND: usize = 4;
 /// A level's number changes in fewer than one step of this many.
 const STEADY_STEPS: u32 = 60;
+/// A level sets up at least this many such bytes. A wrong tile set changes video memory alone.
+const CHANGES_OF_A_LOAD: usize = 12;
 /// A stage gets twice the frames after this many new views.
 const VIEWS_OF_A_WIDE_STAGE: u64 = 20;
 const MOST_STAGES: usize = 100;

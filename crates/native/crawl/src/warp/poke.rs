@@ -8,9 +8,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use moments_console::{Access, Buttons, ConsoleError, Inputs, Output, RamWrite};
 use serde::{Deserialize, Serialize};
 
-use super::STEADY_STEPS;
 use super::look::Look;
 use super::rig::{CONTROL_FRAMES, Rig, rest, tap};
+use super::{CHANGES_OF_A_LOAD, STEADY_STEPS};
 use crate::explore::Explorer;
 use crate::explore::changed_addresses;
 use crate::rollout::HeldByte;
@@ -89,6 +89,12 @@ pub(super) struct Sequel {
 }
 
 impl Sequel {
+    /// Whether as much has changed as when a level is loaded.
+    pub fn is_load(&self, play: &Explorer) -> bool {
+        let is_steady = |change: &&(u32, _)| play.is_steady(change.0, STEADY_STEPS);
+        self.changes.iter().filter(is_steady).count() >= CHANGES_OF_A_LOAD
+    }
+
     /// The steady bytes that have changed by so much, with their new values.
     pub fn steady_changes(&self, by: i8, play: &Explorer) -> Vec<HeldByte> {
         let has_changed = |&(address, [old, new]): &(u32, [u8; 2])| {
