@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::mem;
 
 use serde::{Deserialize, Serialize};
 
@@ -50,6 +51,7 @@ pub(super) struct Agenda {
     /// By the same.
     searches: BTreeMap<(Option<u32>, bool), u32>,
     inquiries: u64,
+    has_begun_again: bool,
 }
 
 impl Agenda {
@@ -125,6 +127,10 @@ impl Agenda {
     }
 
     pub fn finish(&mut self, task: Task, known: &mut Known) {
+        // With another test of control, every entrance is worth another inquiry.
+        if known.needs_actions() && !mem::replace(&mut self.has_begun_again, true) {
+            (self.entrances, self.inquiries) = Default::default();
+        }
         if let Task::ExitSearch(search) = task {
             let mut entrances = search.finish(known);
             entrances.truncate(ENTRANCES_OF_AN_EXIT_SEARCH);

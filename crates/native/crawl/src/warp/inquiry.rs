@@ -172,6 +172,9 @@ impl Inquiry {
         play: &Explorer,
     ) {
         let is_steady = |address| play.is_steady(address, STEADY_STEPS);
+        if matches!(question, Question::Survey) {
+            known.count_survey(findings.has_control);
+        }
         match question {
             Question::Survey if !findings.has_control || findings.is_pause => {}
             Question::Survey => {

@@ -9,6 +9,8 @@ use super::look::Look;
 use crate::rollout::HeldByte;
 use crate::waypoints::Waypoint;
 
+const SURVEYS_OF_A_GAME_WITHOUT_DIRECTIONS: u32 = 5;
+
 /// A way into a new stage.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Way {
@@ -34,9 +36,22 @@ pub(super) struct Known {
     pub vitals: BTreeMap<u32, u8>,
     /// Accepted, and not yet played.
     pub ways: Vec<Way>,
+    has_had_control: bool,
+    /// Before the first that had it.
+    surveys_without_control: u32,
 }
 
 impl Known {
+    /// Whether directions alone seem to do nothing in this game.
+    pub fn needs_actions(&self) -> bool {
+        self.surveys_without_control >= SURVEYS_OF_A_GAME_WITHOUT_DIRECTIONS
+    }
+
+    pub fn count_survey(&mut self, has_control: bool) {
+        self.has_had_control |= has_control;
+        self.surveys_without_control += u32::from(!self.has_had_control);
+    }
+
     pub fn accept(&mut self, ways: impl IntoIterator<Item = Way>) {
         for way in ways {
             if let Some((address, value)) = way.level {

@@ -20,7 +20,7 @@ mod trial;
 
 use std::collections::{BTreeSet, VecDeque};
 
-use moments_console::{Console, Inputs, Setup};
+use moments_console::{Buttons, Console, Inputs, Setup};
 use serde::{Deserialize, Serialize};
 
 use self::agenda::{Agenda, Spending, Task};
@@ -38,6 +38,7 @@ use crate::rollout::{HeldByte, Rollout, RolloutKind, Start};
 use crate::strategy::{self, Candidate, Crawled, Decision, LevelVariable, Strategy};
 use crate::waypoints::Waypoint;
 
+const ACTIONS: Buttons = Buttons::A.union(Buttons::B);
 const TRIALS_OF_A_ROUND: usize = 4;
 /// A level's number changes in fewer than one step of this many.
 const STEADY_STEPS: u32 = 60;
@@ -83,12 +84,13 @@ enum Experiment {
 }
 
 impl Experiment {
-    fn rollout(self, from: Waypoint, inputs: &Inputs) -> Rollout {
+    fn rollout(self, from: Waypoint, inputs: &Inputs, actions: Buttons) -> Rollout {
         let frames = match &self {
             Self::Trial(trial) => trial.most_frames(inputs),
             Self::Poke(poke) => poke.most_frames(inputs),
         };
-        let plan = postcard::to_stdvec(&(self, inputs)).expect("a plan has a known length");
+        let plan =
+            postcard::to_stdvec(&(self, inputs, actions)).expect("a plan has a known length");
         Rollout {
             start: Start::From(from),
             kind: RolloutKind::Trial { frames, plan },
@@ -130,6 +132,11 @@ impl Warp {
             has_levels: search.known.has_levels,
         };
         search.task = search.task.take().or_else(|| search.agenda.next(spending));
+        let actions = if search.known.needs_actions() {
+            ACTIONS
+        } else {
+            Buttons::empty()
+        };
         let round = match &mut search.task {
             None => Vec::new(),
             Some(Task::Inquiry(inquiry)) => {
@@ -137,7 +144,7 @@ impl Warp {
                 let (from, inputs) = (inquiry.entrance.from, &inquiry.entrance.inputs);
                 let rollout = |(question, trial)| {
                     (
-                        Experiment::Trial(trial).rollout(from, inputs),
+                        Experiment::Trial(trial).rollout(from, inputs, actions),
                         Asker::Inquiry(question),
                     )
                 };
@@ -147,7 +154,7 @@ impl Warp {
                 let requests = exits.ask(TRIALS_OF_A_ROUND, &mut search.known, &self.explorer);
                 let rollout = |request| match request {
                     Request::Poke(Script { from, inputs }, poke) => (
-                        Experiment::Poke(poke).rollout(from, &inputs),
+                        Experiment::Poke(poke).rollout(from, &inputs, actions),
                         Asker::ExitSearch,
                     ),
                     Request::Passage(Script { from, inputs }) => {
@@ -220,8 +227,12 @@ impl Strategy for Warp {
     }
 
     fn trial(&self, console: &mut dyn Console, plan: &[u8]) -> Result<(Vec<u8>, u32), CrawlError> {
-        let (experiment, inputs) = postcard::from_bytes(plan)?;
-        let mut rig = Rig { console, frames: 0 };
+        let (experiment, inputs, actions) = postcard::from_bytes(plan)?;
+        let mut rig = Rig {
+            console,
+            actions,
+            frames: 0,
+        };
         let findings = match experiment {
             Experiment::Trial(trial) => strategy::save(&trial.run(&inputs, &mut rig)?),
             Experiment::Poke(poke) => strategy::save(&poke.run(&inputs, &mut rig)?),

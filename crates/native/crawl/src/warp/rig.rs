@@ -16,6 +16,8 @@ const TAP_FRAMES: u32 = 4;
 
 pub(super) struct Rig<'a> {
     pub console: &'a mut dyn Console,
+    /// What is held beside a direction to test control, in a game where directions alone do nothing.
+    pub actions: Buttons,
     pub frames: u32,
 }
 
@@ -70,7 +72,7 @@ impl Rig<'_> {
 
     /// Whether the directions change the picture.
     pub fn has_control(&mut self) -> Result<bool, ConsoleError> {
-        let [one, other] = PUSHES.map(|buttons| {
+        let [one, other] = [PUSHES[0] | self.actions, PUSHES[1]].map(|buttons| {
             self.aside(|rig| {
                 rig.play(&hold(Input::pad(buttons), PUSH_FRAMES), Output::PICTURE);
                 rig.console.picture()
