@@ -21,6 +21,8 @@ const EXPERIMENTS_PER_PLAY: u64 = 3;
 const FRAMES_PER_LATER_EXPERIMENT: u64 = 5;
 /// An exit is sought after this many inquiries have failed, or when no entrance is due.
 const INQUIRIES_PER_EXIT_SEARCH: u64 = 2;
+/// Each waits for this much more play, in which entrances turn up.
+const FRAMES_PER_EXIT_SEARCH: u64 = 18_000;
 /// So many of one search's entrances are inquired into.
 const ENTRANCES_OF_AN_EXIT_SEARCH: usize = 4;
 
@@ -84,7 +86,8 @@ impl Agenda {
             return None;
         }
         let searches = u64::from(self.searches.values().sum::<u32>());
-        let wants_exit = !spent.has_levels && spent.unaltered >= FIRST_FRAMES * (3 + searches);
+        let wants_exit =
+            !spent.has_levels && spent.unaltered >= FRAMES_PER_EXIT_SEARCH * (1 + searches);
         let is_exits_turn =
             wants_exit && self.inquiries >= INQUIRIES_PER_EXIT_SEARCH * (1 + searches);
         if is_exits_turn && let Some(search) = self.next_exit_search() {
@@ -103,12 +106,10 @@ impl Agenda {
             .values_mut()
             .filter(|entrance| entrance.is_some());
         let best = waiting.min_by_key(|entrance| entrance.as_ref().map(rank))?;
-        let entrance = best.take_if(|entrance| {
+        best.take_if(|entrance| {
             let doubt = FRAMES_OF_A_DOUBTFUL_ENTRANCE * entrance.doubts.pow(2);
             unaltered_frames >= FIRST_FRAMES + doubt * (1 + self.inquiries)
-        })?;
-        self.inquiries += 1;
-        Some(entrance)
+        })
     }
 
     /// A step in which a counter moves is best, since the game then asks whether that was the last.
@@ -129,12 +130,15 @@ impl Agenda {
     pub fn finish(&mut self, task: Task, known: &mut Known) {
         // With another test of control, every entrance is worth another inquiry.
         if known.needs_actions() && !mem::replace(&mut self.has_begun_again, true) {
-            (self.entrances, self.inquiries) = Default::default();
+            self.entrances.clear();
         }
-        if let Task::ExitSearch(search) = task {
-            let mut entrances = search.finish(known);
-            entrances.truncate(ENTRANCES_OF_AN_EXIT_SEARCH);
-            self.after_exits.extend(entrances.into_iter().rev());
+        match task {
+            Task::Inquiry(inquiry) => self.inquiries += u64::from(inquiry.has_tried_bytes()),
+            Task::ExitSearch(search) => {
+                let mut entrances = search.finish(known);
+                entrances.truncate(ENTRANCES_OF_AN_EXIT_SEARCH);
+                self.after_exits.extend(entrances.into_iter().rev());
+            }
         }
     }
 }

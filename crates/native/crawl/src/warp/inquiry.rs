@@ -108,6 +108,11 @@ impl Inquiry {
         }
     }
 
+    /// Whether it got past its survey, and so was of any cost.
+    pub fn has_tried_bytes(&self) -> bool {
+        !self.unaltered_ram.is_empty()
+    }
+
     /// Up to `count` trials, once all earlier ones are answered. None means that it is over.
     pub fn ask(&mut self, count: usize, known: &Known) -> Vec<(Question, Trial)> {
         while self.questions.is_empty() && self.enumerate(known) {}

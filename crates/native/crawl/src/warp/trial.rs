@@ -18,6 +18,11 @@ const STACK_BYTES: usize = 128;
 /// A level may take longer to load than the one that was played, or wait for a button. Each of
 /// these is tapped in turn, and so many frames pass.
 const NUDGES: [Buttons; 2] = [Buttons::empty(), Buttons::START];
+/// The entrance that was played may have stopped at a title or a story, so a survey goes further.
+const SURVEY_NUDGES: [Buttons; 8] = {
+    let (wait, start) = (Buttons::empty(), Buttons::START);
+    [wait, wait, start, wait, Buttons::A, wait, start, wait]
+};
 const NUDGE_FRAMES: u32 = 74;
 /// A write is dormant if it changes less than this share of the picture in so many frames, as a
 /// number in the status bar does.
@@ -70,13 +75,15 @@ pub(super) struct Findings {
 
 impl Trial {
     pub fn most_frames(&self, entrance: &Inputs) -> u32 {
-        let arrival = 1 + CONTROL_FRAMES + NUDGES.len() as u32 * (NUDGE_FRAMES + CONTROL_FRAMES);
+        let arrival = |nudges: &[Buttons]| {
+            1 + CONTROL_FRAMES + nudges.len() as u32 * (NUDGE_FRAMES + CONTROL_FRAMES)
+        };
         entrance.frames()
             + match self {
                 Self::Sieve(writes) => (1 + writes.len() as u32) * SIEVE_FRAMES,
                 Self::Glance(_) => 1,
-                Self::Survey => 1 + arrival + NUDGE_FRAMES,
-                Self::Visit(_) => arrival,
+                Self::Survey => entrance.frames() + 1 + 2 * arrival(&SURVEY_NUDGES) + NUDGE_FRAMES,
+                Self::Visit(_) => arrival(&NUDGES),
             }
     }
 
@@ -85,8 +92,15 @@ impl Trial {
         match self {
             Self::Survey => {
                 let before = rig.aside(|rig| rig.look_after(&rest(1)))?;
-                (findings.reads, findings.inputs) = (reads_of(rig, entrance), entrance.clone());
-                findings.arrive(rig)?;
+                findings.inputs = entrance.clone();
+                rig.aside(|rig| {
+                    rig.play(entrance, Output::NONE);
+                    findings.arrive(&SURVEY_NUDGES, rig)
+                })??;
+                if !findings.has_control {
+                    return Ok(findings);
+                }
+                findings.reads = reads_of(rig, &findings.inputs);
                 findings.is_pause = !findings.look.is_among([&before])
                     && rig
                         .look_after(&tap(Buttons::START, NUDGE_FRAMES))
@@ -102,7 +116,7 @@ impl Trial {
             }
             Self::Visit(held) => {
                 findings.inputs = rig.play_holding(entrance, &[*held]);
-                findings.arrive(rig)?;
+                findings.arrive(&NUDGES, rig)?;
             }
         }
         Ok(findings)
@@ -111,11 +125,11 @@ impl Trial {
 
 impl Findings {
     /// Goes on until the player has control, or no nudge is left.
-    fn arrive(&mut self, rig: &mut Rig) -> Result<(), ConsoleError> {
-        let nudges = NUDGES.map(|buttons| tap(buttons, NUDGE_FRAMES));
-        for more in [rest(1)].iter().chain(&nudges) {
-            self.look = rig.look_after(more);
-            self.inputs.extend(more);
+    fn arrive(&mut self, nudges: &[Buttons], rig: &mut Rig) -> Result<(), ConsoleError> {
+        let nudges = nudges.iter().map(|buttons| tap(*buttons, NUDGE_FRAMES));
+        for more in [rest(1)].into_iter().chain(nudges) {
+            self.look = rig.look_after(&more);
+            self.inputs.extend(&more);
             self.has_control = rig.has_control()?;
             if self.has_control {
                 break;
