@@ -15,11 +15,9 @@ const LEVEL_LIMIT: u8 = 0x50;
 const MOST_CHANGES: u8 = 2;
 /// Bytes this near the stack pointer are passing copies of a variable.
 const STACK_BYTES: usize = 128;
-/// A level may take longer to load than the one that was played, or wait for a button. Each of
-/// these is tapped in turn, and so many frames pass.
-const NUDGES: [Buttons; 2] = [Buttons::empty(), Buttons::START];
-/// The entrance that was played may have stopped at a title or a story, so a survey goes further.
-const SURVEY_NUDGES: [Buttons; 8] = {
+/// A level may open with a title or a story, or take long to load. Each of these is tapped in turn,
+/// and so many frames pass.
+const NUDGES: [Buttons; 8] = {
     let (wait, start) = (Buttons::empty(), Buttons::START);
     [wait, wait, start, wait, Buttons::A, wait, start, wait]
 };
@@ -75,15 +73,13 @@ pub(super) struct Findings {
 
 impl Trial {
     pub fn most_frames(&self, entrance: &Inputs) -> u32 {
-        let arrival = |nudges: &[Buttons]| {
-            1 + CONTROL_FRAMES + nudges.len() as u32 * (NUDGE_FRAMES + CONTROL_FRAMES)
-        };
+        let arrival = 1 + CONTROL_FRAMES + NUDGES.len() as u32 * (NUDGE_FRAMES + CONTROL_FRAMES);
         entrance.frames()
             + match self {
                 Self::Sieve(writes) => (1 + writes.len() as u32) * SIEVE_FRAMES,
                 Self::Glance(_) => 1,
-                Self::Survey => entrance.frames() + 1 + 2 * arrival(&SURVEY_NUDGES) + NUDGE_FRAMES,
-                Self::Visit(_) => arrival(&NUDGES),
+                Self::Survey => entrance.frames() + 1 + 2 * arrival + NUDGE_FRAMES,
+                Self::Visit(_) => arrival,
             }
     }
 
@@ -95,7 +91,7 @@ impl Trial {
                 findings.inputs = entrance.clone();
                 rig.aside(|rig| {
                     rig.play(entrance, Output::NONE);
-                    findings.arrive(&SURVEY_NUDGES, rig)
+                    findings.arrive(rig)
                 })??;
                 if !findings.has_control {
                     return Ok(findings);
@@ -116,7 +112,7 @@ impl Trial {
             }
             Self::Visit(held) => {
                 findings.inputs = rig.play_holding(entrance, &[*held]);
-                findings.arrive(&NUDGES, rig)?;
+                findings.arrive(rig)?;
             }
         }
         Ok(findings)
@@ -125,8 +121,8 @@ impl Trial {
 
 impl Findings {
     /// Goes on until the player has control, or no nudge is left.
-    fn arrive(&mut self, nudges: &[Buttons], rig: &mut Rig) -> Result<(), ConsoleError> {
-        let nudges = nudges.iter().map(|buttons| tap(*buttons, NUDGE_FRAMES));
+    fn arrive(&mut self, rig: &mut Rig) -> Result<(), ConsoleError> {
+        let nudges = NUDGES.map(|buttons| tap(buttons, NUDGE_FRAMES));
         for more in [rest(1)].into_iter().chain(nudges) {
             self.look = rig.look_after(&more);
             self.inputs.extend(&more);
