@@ -110,6 +110,15 @@ fn released_recipes_give_their_released_ids_and_states() {
     assert_eq!(sweep["corpus"], "sweep-55edb3479a");
 }
 
+/// An explorer that chooses otherwise needs a new version, or these ids would name other states.
+#[test]
+fn the_present_explorer_gives_its_ids_and_states() {
+    let sandbox = Sandbox::new();
+    sandbox.json("crawl demo.sfc --seed 7 --revision 2 --frames 3000");
+    let last = sandbox.json("replay demo/explore-0ede092782/86");
+    assert_eq!(last["state_hash"], "424a026b1c2ea70479b9ce2b69cfe716");
+}
+
 #[test]
 fn the_same_crawl_changes_nothing_and_a_new_seed_adds_a_corpus() {
     let sandbox = Sandbox::new();
