@@ -8,11 +8,11 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
+use super::STEADY_STEPS;
 use super::entrance::Entrance;
 use super::known::{Known, Way};
 use super::look::Look;
 use super::trial::{Findings, Read, Trial};
-use super::{CHANGES_OF_A_LOAD, STEADY_STEPS};
 use crate::explore::Explorer;
 use crate::explore::changed_addresses;
 use crate::rollout::HeldByte;
@@ -20,6 +20,9 @@ use crate::rollout::HeldByte;
 const GROUP: usize = 6;
 const MOST_CANDIDATES: usize = 160;
 const MOST_GROUPS: usize = 12;
+/// Even a level that is played from ROM sets up this many steady bytes. A wrong tile set changes
+/// video memory alone.
+const FEWEST_DEPENDENTS: usize = 4;
 /// Bytes with this many candidates within this distance are a table or a buffer.
 const CROWD: usize = 40;
 const NEAR_BYTES: u32 = 32;
@@ -28,6 +31,11 @@ const UNCHANGED: f32 = 0.85;
 /// A byte chooses the level once this many of its values in a row give new places. Two are often
 /// mere damage.
 const FEWEST_PLACES: usize = 3;
+/// In a short game fewer will do, if the byte starts from at most this, has this many dependents,
+/// gives places that are less like the first than this, and fails beyond them.
+const LAST_FIRST_LEVEL: u8 = 1;
+const DEPENDENTS_IN_A_SHORT_GAME: usize = 40;
+const UNRELATED: f32 = 0.5;
 /// After a value that fails, it takes this many to show that the table of levels goes on.
 const PLACES_AFTER_A_GAP: usize = 2;
 /// A second variable sets up at least this part of what the first does. One that sets up less is
@@ -70,10 +78,22 @@ struct Enumeration {
     /// Held back until there are enough to trust the byte.
     ways: Vec<Way>,
     is_trusted: bool,
+    /// Since the last place that was accepted, and at any time.
     has_failed: bool,
+    has_ever_failed: bool,
 }
 
 impl Enumeration {
+    fn is_short_game(&self, unaltered: &Look) -> bool {
+        let is_unrelated = |way: &Way| way.look.edges().likeness(&unaltered.edges()) < UNRELATED;
+        !self.is_trusted
+            && self.has_ever_failed
+            && self.suspect.value <= LAST_FIRST_LEVEL
+            && self.suspect.dependents.len() >= DEPENDENTS_IN_A_SHORT_GAME
+            && !self.ways.is_empty()
+            && self.ways.iter().all(is_unrelated)
+    }
+
     fn trust(&mut self, known: &mut Known) {
         (self.is_trusted, self.has_failed, self.misses) = (true, false, 0);
         let dependents = &self.suspect.dependents;
@@ -114,7 +134,7 @@ impl Inquiry {
     }
 
     /// Up to `count` trials, once all earlier ones are answered. None means that it is over.
-    pub fn ask(&mut self, count: usize, known: &Known) -> Vec<(Question, Trial)> {
+    pub fn ask(&mut self, count: usize, known: &mut Known) -> Vec<(Question, Trial)> {
         while self.questions.is_empty() && self.enumerate(known) {}
         let questions = self.questions.drain(..count.min(self.questions.len()));
         let trial = |question: Question| {
@@ -130,7 +150,7 @@ impl Inquiry {
     }
 
     /// Goes on with the values of the best suspect. False if none is left.
-    fn enumerate(&mut self, known: &Known) -> bool {
+    fn enumerate(&mut self, known: &mut Known) -> bool {
         let Some(enumeration) = &mut self.enumeration else {
             self.suspects.retain(|suspect| {
                 !known.settled.contains(&suspect.address)
@@ -148,6 +168,7 @@ impl Inquiry {
                 ways: Vec::new(),
                 is_trusted: false,
                 has_failed: false,
+                has_ever_failed: false,
             });
             return self.enumeration.is_some();
         };
@@ -165,7 +186,12 @@ impl Inquiry {
         let address = enumeration.suspect.address;
         self.questions
             .extend(batch.map(|value| Question::Value((address, value))));
-        self.enumeration.take_if(|_| self.questions.is_empty());
+        if let Some(over) = self.enumeration.take_if(|_| self.questions.is_empty())
+            && over.is_short_game(&self.unaltered)
+        {
+            known.settled.insert(address);
+            known.accept(over.ways);
+        }
         true
     }
 
@@ -223,7 +249,7 @@ impl Inquiry {
                 let changed = changed_addresses(&self.unaltered_ram, &findings.ram);
                 let dependents =
                     Vec::from_iter(changed.map(|at| at as u32).filter(|at| is_steady(*at)));
-                if verdict == Verdict::NewPlace && dependents.len() >= CHANGES_OF_A_LOAD {
+                if verdict == Verdict::NewPlace && dependents.len() >= FEWEST_DEPENDENTS {
                     self.suspects.push(Suspect {
                         address,
                         value: value - 1,
@@ -273,7 +299,7 @@ impl Inquiry {
             _ => enumeration.misses += 1,
         }
         if matches!(verdict, Verdict::Glitched | Verdict::NoControl) {
-            enumeration.has_failed = true;
+            (enumeration.has_failed, enumeration.has_ever_failed) = (true, true);
             enumeration.ways.retain(|_| !enumeration.is_trusted);
         }
         let needed = match (enumeration.is_trusted, enumeration.has_failed) {

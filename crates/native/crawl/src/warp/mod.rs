@@ -42,7 +42,7 @@ const ACTIONS: Buttons = Buttons::A.union(Buttons::B);
 const TRIALS_OF_A_ROUND: usize = 4;
 /// A level's number changes in fewer than one step of this many.
 const STEADY_STEPS: u32 = 60;
-/// A level sets up at least this many such bytes. A wrong tile set changes video memory alone.
+/// A level sets up at least this many such bytes.
 const CHANGES_OF_A_LOAD: usize = 12;
 /// A stage gets twice the frames after this many new views.
 const VIEWS_OF_A_WIDE_STAGE: u64 = 20;
@@ -140,7 +140,7 @@ impl Warp {
         let round = match &mut search.task {
             None => Vec::new(),
             Some(Task::Inquiry(inquiry)) => {
-                let trials = inquiry.ask(TRIALS_OF_A_ROUND, &search.known);
+                let trials = inquiry.ask(TRIALS_OF_A_ROUND, &mut search.known);
                 let (from, inputs) = (inquiry.entrance.from, &inquiry.entrance.inputs);
                 let rollout = |(question, trial)| {
                     (

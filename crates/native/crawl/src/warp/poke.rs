@@ -276,6 +276,7 @@ fn follow(
     sequel.inputs.push_write(write.address, write.value);
     sequel.inputs.extend(&ahead);
     let (mut strides_stopped, mut next_test, mut glitches) = (0, 0, 0);
+    let mut lacks_control = false;
     for stride in 1..=MOST_STRIDES {
         let is_nudged = strides_stopped > 0 && strides_stopped % STRIDES_PER_NUDGE == 0;
         let inputs = match NUDGES.get((strides_stopped / STRIDES_PER_NUDGE) as usize % NUDGES.len())
@@ -294,13 +295,19 @@ fn follow(
             .iter()
             .any(|look| look.is_faded(&routine.look));
         sequel.was_interrupted |= !runs || is_blank;
-        strides_stopped = if runs { 0 } else { strides_stopped + 1 };
+        strides_stopped = if runs && !lacks_control {
+            0
+        } else {
+            strides_stopped + 1
+        };
         let has_hung = is_nudged && ram == rig.ram() && strides_stopped >= 2 * STRIDES_PER_NUDGE;
         let is_due = sequel.was_interrupted || stride >= PATIENT_STRIDES;
         if runs && !is_blank && is_due && stride >= next_test {
             let is_glitched = sequel.look.is_glitched(&routine.look);
             glitches += u32::from(is_glitched);
             sequel.is_play = !is_glitched && rig.has_control()?;
+            lacks_control = !is_glitched && !sequel.is_play;
+            sequel.was_interrupted |= lacks_control;
             next_test = stride + STRIDES_PER_TEST;
         }
         if sequel.is_play || has_hung || glitches >= TESTS_OF_A_GLITCH {
