@@ -277,3 +277,24 @@ impl Cell {
         }
     }
 }
+
+#[cfg(test)]
+pub(super) mod tests {
+    use super::*;
+
+    /// To a square of its own.
+    pub fn visit(number: u16) -> Visit {
+        Visit {
+            waypoint: Waypoint(number.into()),
+            frame: 0,
+            stage: Stage::default(),
+            zone: 0,
+            view: 0,
+            square: Some([number, 0]),
+            hints: ActionHints::default(),
+            attract_steps: 0,
+            reading: Reading::default(),
+            is_novel: false,
+        }
+    }
+}

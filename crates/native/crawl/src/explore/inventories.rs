@@ -82,28 +82,16 @@ impl Inventories {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::explore::memory::Reading;
+    use crate::explore::cell;
     use crate::waypoints::Waypoint;
 
     const KEY: usize = 0;
     const COIN: usize = 1;
 
     fn visit(number: u16, held: &[usize]) -> Visit {
-        Visit {
-            waypoint: Waypoint(number.into()),
-            frame: 0,
-            stage: Default::default(),
-            zone: 0,
-            view: 0,
-            square: Some([number, 0]),
-            hints: Default::default(),
-            attract_steps: 0,
-            reading: Reading {
-                held: held.iter().copied().collect(),
-                ..Reading::default()
-            },
-            is_novel: false,
-        }
+        let mut visit = cell::tests::visit(number);
+        visit.reading.held = held.iter().copied().collect();
+        visit
     }
 
     #[test]

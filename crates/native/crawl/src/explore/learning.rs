@@ -174,6 +174,7 @@ impl Explorer {
         may_return |=
             is_play && trail.progress > 0 && stage.ladder.arrive(trail.progress.into(), &visit);
         may_return |= is_play && stage.inventories.arrive(&visit, knowledge.memory.worth());
+        may_return |= is_play && stage.pursuits.arrive(&visit, candidate.ram_before, ram);
         may_return |= match current.intent {
             Intent::Play {
                 from: Some(from), ..

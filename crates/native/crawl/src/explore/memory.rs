@@ -61,6 +61,13 @@ impl FromIterator<usize> for Milestones {
     }
 }
 
+/// A quiet byte that has counted on by one, to a value that it never had.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Record {
+    pub address: u32,
+    pub rises: bool,
+}
+
 /// What one step did to RAM.
 #[derive(Debug, Default)]
 pub(super) struct Reading {
@@ -68,6 +75,8 @@ pub(super) struct Reading {
     pub rare_value: Option<f32>,
     /// How many did.
     pub new_values: u32,
+    /// Of those, the one that counts and has had the most values.
+    pub record: Option<Record>,
     /// The milestones that the state holds.
     pub held: Milestones,
     /// Slots whose earlier meaning has ended.
@@ -220,7 +229,7 @@ impl Memory {
         after: &[u8],
         reading: &mut Reading,
     ) -> Vec<ChangedBits> {
-        let mut changes = Vec::new();
+        let (mut changes, mut most_values) = (Vec::new(), FLAG_VALUES as u32);
         for address in changed_addresses(before, after) {
             let (old, new) = (before[address], after[address]);
             // Clearing RAM at power-on would otherwise make every later flag look undone.
@@ -247,6 +256,13 @@ impl Memory {
                 u64::from(history.changes) <= QUIET_CHANGES + self.steps / STEPS_PER_QUIET_CHANGE;
             if is_new && is_quiet && values <= FEW_VALUES {
                 reading.new_values += 1;
+                if new.abs_diff(old) == 1 && values > most_values {
+                    most_values = values;
+                    reading.record = Some(Record {
+                        address: address as u32,
+                        rises: new > old,
+                    });
+                }
                 let rare_value = FLAG_VALUES / values as f32;
                 reading.rare_value =
                     Some(reading.rare_value.map_or(rare_value, |s| s.max(rare_value)));

@@ -19,6 +19,7 @@ mod memory;
 mod planning;
 mod play;
 mod position;
+mod pursuits;
 mod rung;
 mod selection;
 mod steering;
@@ -45,6 +46,7 @@ use self::memory::Memory;
 pub(crate) use self::memory::changed_addresses;
 use self::play::{Player, Style};
 use self::position::PositionFinder;
+use self::pursuits::Pursuits;
 use self::selection::Selection;
 pub(crate) use self::selection::allowance;
 pub use self::steering::Steering;
@@ -97,6 +99,7 @@ struct StageKnowledge {
     /// By progress.
     ladder: Ladder,
     inventories: Inventories,
+    pursuits: Pursuits,
     long_play: Trajectory,
     long_idle: Trajectory,
     /// The byte that numbers its level, and its value on arrival.

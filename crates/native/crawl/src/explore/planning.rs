@@ -27,7 +27,7 @@ const RUNGS_OF_A_VIEW: f32 = 50.0;
 /// With this many areas the whole share is halved. In a wide world, getting somewhere new is the
 /// better measure, and counters only lead to its trinkets.
 const AREAS_OF_A_WORLD: f32 = 600.0;
-/// The share of the rest that start from the inventories, in a world far wider than that.
+/// The share of the rest that start from the pursuits or the inventories, in a world far wider than that.
 const INVENTORY_SHARE: f32 = 0.8;
 /// There is a rest in every round at first, and later in one of so many.
 const ROUNDS_WITH_RESTS: u32 = 30;
@@ -131,6 +131,7 @@ impl Explorer {
         let StageKnowledge {
             ladder,
             inventories,
+            pursuits,
             rungs_since_new_view,
             ..
         } = &mut knowledge.stages[stage.0 as usize];
@@ -143,7 +144,7 @@ impl Explorer {
         } else if rng.happens((LEAST_LADDER_SHARE + ADDED_LADDER_SHARE * eagerness) * narrowness) {
             ladder.draw(rng)
         } else if rng.happens(INVENTORY_SHARE * (1.0 - narrowness)) {
-            inventories.draw(rng)
+            pursuits.draw(rng).or_else(|| inventories.draw(rng))
         } else {
             None
         };
