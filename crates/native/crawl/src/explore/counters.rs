@@ -79,8 +79,12 @@ pub(super) struct Counters {
 }
 
 impl Moves {
+    fn count(&self) -> u32 {
+        self.in_play + self.idle
+    }
+
     fn are_by_one(&self) -> bool {
-        self.by_one * 3 >= (self.in_play + self.idle) * 2
+        self.by_one * 3 >= self.count() * 2
     }
 }
 
@@ -180,16 +184,14 @@ impl Counters {
 
     /// Whether a byte changes in fewer than one step of so many.
     pub fn is_steady(&self, address: u32, steps: u32) -> bool {
-        let count = |moves: &Moves| moves.in_play + moves.idle;
-        let changes = |history: &History| count(&history.rises) + count(&history.falls);
+        let changes = |history: &History| history.rises.count() + history.falls.count();
         self.bytes.get(&address).map_or(0, changes) * steps <= self.steps + self.idle_steps
     }
 
     pub fn runs_down(&self, address: u32) -> bool {
-        let count = |moves: &Moves| moves.in_play + moves.idle;
         let history = self.bytes.get(&address);
         history.is_some_and(|history| {
-            count(&history.falls) >= FEWEST_MOVES * (1 + count(&history.rises))
+            history.falls.count() >= FEWEST_MOVES * (1 + history.rises.count())
         })
     }
 

@@ -6,8 +6,8 @@ use std::mem;
 
 use serde::{Deserialize, Serialize};
 
-use super::entrance::{Entrance, History, Zones};
-use super::exit::{ExitSearch, Script};
+use super::entrance::{Entrance, History, Script, Zones};
+use super::exit::ExitSearch;
 use super::inquiry::Inquiry;
 use super::known::Known;
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::known::{Known, Way};
 use super::look::Look;
-use super::poke::Sequel;
+use super::poke::{Change, Sequel};
 use crate::explore::Explorer;
 use crate::waypoints::Waypoint;
 
@@ -25,8 +25,8 @@ pub(super) struct Chain {
     pub from: Waypoint,
     /// The last link, while it has yet to be played into a waypoint.
     pub passage: Option<Inputs>,
-    /// The steady bytes that every link has raised by one, each as it is now.
-    counters: Vec<(u32, u8)>,
+    /// The steady bytes that every link has raised by one.
+    counters: Vec<u32>,
     links: usize,
     lookalikes: usize,
     has_new_places: bool,
@@ -63,32 +63,29 @@ impl Chain {
         if !sequel.is_play || !sequel.was_interrupted {
             return false;
         }
-        let mut risen = sequel.steady_changes(1, play);
-        risen.retain(|(address, _)| {
-            self.links == 0 || self.counters.iter().any(|(counter, _)| counter == address)
-        });
+        let mut risen = sequel.changes.steady_by(1, play);
+        risen.retain(|(address, _)| self.links == 0 || self.counters.contains(address));
         // The others are its digits on the screen, or places in tables.
         let level = risen.iter().copied().min_by_key(|(_, value)| *value);
-        let has_wrapped = |(address, [_, new]): &(u32, [u8; 2])| {
-            *new <= 1 && self.counters.iter().any(|(counter, _)| counter == address)
-        };
+        let has_wrapped =
+            |(address, [_, new]): &Change| *new <= 1 && self.counters.contains(address);
         let is_past_the_end = self.is_trusted()
             && !self.counters.is_empty()
             && level.is_none()
-            && !sequel.changes.iter().any(has_wrapped);
+            && !sequel.changes.0.iter().any(has_wrapped);
         let own = self.ways.iter().map(|way| &way.look);
         let is_new = !sequel
             .look
             .is_among(known.places.iter().chain(own).chain([unaltered]));
         // Levels may differ only in their enemies.
-        let is_lookalike = level.is_some() && sequel.is_load(play);
+        let is_lookalike = level.is_some() && sequel.changes.are_of_a_load(play);
         if is_past_the_end || !is_new && !is_lookalike {
             return false;
         }
         self.links += 1;
         self.lookalikes = if is_new { 0 } else { self.lookalikes + 1 };
         self.has_new_places |= is_new && self.links > 1;
-        self.counters = risen;
+        self.counters = risen.into_iter().map(|(address, _)| address).collect();
         self.passage = Some(sequel.inputs.clone());
         self.ways.push(Way {
             from: self.from,
@@ -101,9 +98,7 @@ impl Chain {
             for (back, way) in (0..).zip(self.ways.iter_mut().rev()) {
                 way.level = level.map(|(address, value)| (address, value.wrapping_sub(back)));
             }
-            known
-                .settled
-                .extend(self.counters.iter().map(|(address, _)| address));
+            known.settled.extend(&self.counters);
             known.has_levels |=
                 self.has_new_places && (level.is_some() || self.links > MOST_LOOKALIKES);
             known.accept(self.ways.drain(..));

@@ -5,7 +5,6 @@ use std::ops::Range;
 use moments_console::{Input, Inputs};
 use serde::{Deserialize, Serialize};
 
-use super::exit::Script;
 use crate::explore::{Cut, Explorer, Trail};
 use crate::rollout::STEP_FRAMES;
 use crate::waypoints::{Waypoint, Waypoints};
@@ -28,6 +27,13 @@ pub(super) struct Entrance {
     pub inputs: Inputs,
     /// From 0: how many of the signs of a level's start it lacks.
     pub doubts: u64,
+}
+
+/// A step of play in which to seek an exit.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Script {
+    pub from: Waypoint,
+    pub inputs: Inputs,
 }
 
 /// The zones at an entrance's start and at its end.

@@ -13,7 +13,7 @@ use moments_console::{Inputs, RamWrite};
 use serde::{Deserialize, Serialize};
 
 use super::chain::Chain;
-use super::entrance::Entrance;
+use super::entrance::{Entrance, Script};
 use super::known::{Known, Way};
 use super::look::Look;
 use super::poke::{Answer, Poke, Routine, Sequel};
@@ -26,13 +26,6 @@ use crate::waypoints::Waypoint;
 
 /// A value below this that interrupts play is always followed by the next.
 const FIRST_MODES: u8 = 3;
-
-/// A step of play in which to seek an exit.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Script {
-    pub from: Waypoint,
-    pub inputs: Inputs,
-}
 
 /// What a search wants played next.
 pub(super) enum Request {
@@ -172,7 +165,7 @@ impl ExitSearch {
         if !sequel.is_play || !sequel.was_interrupted {
             return;
         }
-        if is_direct && sequel.is_lasting && sequel.is_load(play) {
+        if is_direct && sequel.is_lasting && sequel.changes.are_of_a_load(play) {
             let is_new =
                 self.rooms
                     .take(self.script.from, write, &sequel, &self.routine.look, known);
@@ -184,7 +177,7 @@ impl ExitSearch {
                 return;
             }
         }
-        let has_risen = !sequel.steady_changes(1, play).is_empty();
+        let has_risen = !sequel.changes.steady_by(1, play).is_empty();
         let is_new = !sequel.look.is_among([&self.routine.look]);
         let doubts = u64::from(!has_risen) + u64::from(!is_new) + u64::from(!sequel.was_blank);
         let is_first = !sequel
@@ -255,7 +248,7 @@ impl ExitSearch {
 
 /// The one small, steady byte that a death has lowered, as it was.
 fn lives_before(death: &Sequel, play: &Explorer) -> Option<HeldByte> {
-    let mut lives = death.steady_changes(-1, play);
+    let mut lives = death.changes.steady_by(-1, play);
     lives.retain(|(_, left)| (1..MOST_LIVES).contains(left));
     let [(address, left)] = lives.try_into().ok()?;
     Some((address, left + 1))

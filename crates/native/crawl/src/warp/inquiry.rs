@@ -13,8 +13,7 @@ use super::entrance::Entrance;
 use super::known::{Known, Way};
 use super::look::Look;
 use super::trial::{Findings, Read, Trial};
-use crate::explore::Explorer;
-use crate::explore::changed_addresses;
+use crate::explore::{Explorer, changed_addresses};
 use crate::rollout::HeldByte;
 
 const GROUP: usize = 6;
@@ -337,15 +336,12 @@ enum Verdict {
     Glitched,
 }
 
-/// How many of the reads lie near one.
-fn crowd(reads: &[Read], read: &Read) -> usize {
-    let place = |address| reads.partition_point(|other| other.address < address);
-    place(read.address + NEAR_BYTES) - place(read.address.saturating_sub(NEAR_BYTES))
-}
-
 /// The bytes most like a level's number: named by an instruction, and counted up or set early.
 fn likeliest(reads: &[Read]) -> Vec<HeldByte> {
-    let crowd = |read: &Read| crowd(reads, read);
+    let crowd = |read: &Read| {
+        let place = |address| reads.partition_point(|other| other.address < address);
+        place(read.address + NEAR_BYTES) - place(read.address.saturating_sub(NEAR_BYTES))
+    };
     let mut ranked = Vec::from_iter(
         reads
             .iter()

@@ -24,8 +24,8 @@ use moments_console::{Buttons, Console, Inputs, Setup};
 use serde::{Deserialize, Serialize};
 
 use self::agenda::{Agenda, Spending, Task};
-use self::entrance::History;
-use self::exit::{Request, Script};
+use self::entrance::{History, Script};
+use self::exit::Request;
 use self::inquiry::Question;
 use self::known::{Known, Way};
 use self::poke::Poke;
@@ -42,8 +42,6 @@ const ACTIONS: Buttons = Buttons::A.union(Buttons::B);
 const TRIALS_OF_A_ROUND: usize = 4;
 /// A level's number changes in fewer than one step of this many.
 const STEADY_STEPS: u32 = 60;
-/// A level sets up at least this many such bytes.
-const CHANGES_OF_A_LOAD: usize = 12;
 /// A stage gets twice the frames after this many new views.
 const VIEWS_OF_A_WIDE_STAGE: u64 = 20;
 const MOST_STAGES: usize = 100;

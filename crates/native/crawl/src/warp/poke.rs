@@ -8,11 +8,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use moments_console::{Access, Buttons, ConsoleError, Inputs, Output, RamWrite};
 use serde::{Deserialize, Serialize};
 
+use super::STEADY_STEPS;
 use super::look::Look;
 use super::rig::{CONTROL_FRAMES, Rig, rest, tap};
-use super::{CHANGES_OF_A_LOAD, STEADY_STEPS};
-use crate::explore::Explorer;
-use crate::explore::changed_addresses;
+use crate::explore::{Explorer, changed_addresses};
 use crate::rollout::HeldByte;
 
 /// Enough for a game that runs at a third of the frame rate to go round its loop.
@@ -20,6 +19,8 @@ const LOOP_FRAMES: u32 = 4;
 const OBSERVED_FRAMES: u32 = 48;
 /// Play is interrupted while the game reads less than this share of its usual variables.
 const ROUTINE_SHARE: f32 = 0.6;
+/// A level sets up at least this many steady bytes.
+const CHANGES_OF_A_LOAD: usize = 12;
 /// A write is followed in strides, until play has been interrupted and has come back.
 const STRIDE_FRAMES: u32 = 20;
 const MOST_STRIDES: u32 = 60;
@@ -62,13 +63,19 @@ pub(super) struct Polled {
     pub changes: bool,
 }
 
+/// An offset into work RAM, and its two values.
+pub(super) type Change = (u32, [u8; 2]);
+
+#[derive(Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Changes(pub Vec<Change>);
+
 /// What a write did, compared with the same play without it.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Effect {
     pub write: RamWrite,
     pub interrupts: bool,
     /// Other bytes, each with the value that it would have had and the one that it has.
-    pub changes: Vec<(u32, [u8; 2])>,
+    pub changes: Changes,
 }
 
 /// Where a write has led.
@@ -85,23 +92,29 @@ pub(super) struct Sequel {
     /// The byte still has the value that was written.
     pub is_lasting: bool,
     /// Other bytes, each with the value that it had before the write and the one that it has.
-    pub changes: Vec<(u32, [u8; 2])>,
+    pub changes: Changes,
 }
 
-impl Sequel {
+impl Changes {
+    /// Of all bytes but the one that was written.
+    fn beside(write: RamWrite, old: &[u8], new: &[u8]) -> Self {
+        let others = changed_addresses(old, new).filter(|&at| at != write.address as usize);
+        Self(others.map(|at| (at as u32, [old[at], new[at]])).collect())
+    }
+
     /// Whether as much has changed as when a level is loaded.
-    pub fn is_load(&self, play: &Explorer) -> bool {
-        let is_steady = |change: &&(u32, _)| play.is_steady(change.0, STEADY_STEPS);
-        self.changes.iter().filter(is_steady).count() >= CHANGES_OF_A_LOAD
+    pub fn are_of_a_load(&self, play: &Explorer) -> bool {
+        let is_steady = |change: &&Change| play.is_steady(change.0, STEADY_STEPS);
+        self.0.iter().filter(is_steady).count() >= CHANGES_OF_A_LOAD
     }
 
     /// The steady bytes that have changed by so much, with their new values.
-    pub fn steady_changes(&self, by: i8, play: &Explorer) -> Vec<HeldByte> {
-        let has_changed = |&(address, [old, new]): &(u32, [u8; 2])| {
+    pub fn steady_by(&self, by: i8, play: &Explorer) -> Vec<HeldByte> {
+        let has_changed = |&(address, [old, new]): &Change| {
             (old.checked_add_signed(by) == Some(new) && play.is_steady(address, STEADY_STEPS))
                 .then_some((address, new))
         };
-        self.changes.iter().filter_map(has_changed).collect()
+        self.0.iter().filter_map(has_changed).collect()
     }
 }
 
@@ -144,7 +157,7 @@ impl Poke {
                 };
                 let (mut effects, mut seen) = (branch(script, writes, rig, play)?, HashSet::new());
                 effects.retain(|effect| {
-                    let changed = Vec::from_iter(effect.changes.iter().map(|change| change.0));
+                    let changed = Vec::from_iter(effect.changes.0.iter().map(|change| change.0));
                     !changed.is_empty() && seen.insert((effect.write.address, changed))
                 });
                 Answer::Twitch(effects.iter().map(|effect| effect.write).collect())
@@ -253,7 +266,7 @@ fn branch(
             effects.extend(play(rig, &ahead).map(|stops| Effect {
                 write,
                 interrupts: stops && !stops_anyway,
-                changes: changes_beside(write, &unaltered, rig.ram()),
+                changes: Changes::beside(write, &unaltered, rig.ram()),
             }));
         }
         rig.console.load_state(&state)?;
@@ -279,10 +292,11 @@ fn follow(
     let mut lacks_control = false;
     for stride in 1..=MOST_STRIDES {
         let is_nudged = strides_stopped > 0 && strides_stopped % STRIDES_PER_NUDGE == 0;
-        let inputs = match NUDGES.get((strides_stopped / STRIDES_PER_NUDGE) as usize % NUDGES.len())
-        {
-            Some(&button) if is_nudged => tap(button, STRIDE_FRAMES - 1),
-            _ => rest(STRIDE_FRAMES - 1),
+        let nudge = NUDGES[(strides_stopped / STRIDES_PER_NUDGE) as usize % NUDGES.len()];
+        let inputs = if is_nudged {
+            tap(nudge, STRIDE_FRAMES - 1)
+        } else {
+            rest(STRIDE_FRAMES - 1)
         };
         let ram = rig.ram().to_vec();
         let midway = rig.look_after(&inputs.slice(0..STRIDE_FRAMES / 2));
@@ -314,7 +328,7 @@ fn follow(
             break;
         }
     }
-    sequel.changes = changes_beside(write, &before, rig.ram());
+    sequel.changes = Changes::beside(write, &before, rig.ram());
     sequel.is_lasting = rig.ram()[write.address as usize] == write.value;
     Ok(sequel)
 }
@@ -324,9 +338,4 @@ fn ahead_of(frame: u32, script: &Inputs) -> Inputs {
     let mut ahead = script.slice(frame..script.frames());
     ahead.extend(&rest(OBSERVED_FRAMES));
     ahead
-}
-
-fn changes_beside(write: RamWrite, old: &[u8], new: &[u8]) -> Vec<(u32, [u8; 2])> {
-    let others = changed_addresses(old, new).filter(|&at| at != write.address as usize);
-    others.map(|at| (at as u32, [old[at], new[at]])).collect()
 }

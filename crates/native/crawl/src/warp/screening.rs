@@ -8,7 +8,6 @@ use moments_console::RamWrite;
 use serde::{Deserialize, Serialize};
 
 use super::poke::{Effect, Poke, Polled, Routine};
-use super::{CHANGES_OF_A_LOAD, STEADY_STEPS};
 use crate::explore::Explorer;
 
 /// A byte is tried if it changes in fewer than one step of this many, or runs down.
@@ -116,13 +115,8 @@ fn writes_to(byte: &Polled) -> impl Iterator<Item = RamWrite> + use<> {
 
 /// How much an effect is like the end of a level, from 0.
 fn promise(effect: &Effect, play: &Explorer) -> u32 {
-    let changes = effect.changes.iter();
-    let steady =
-        Vec::from_iter(changes.filter(|(address, _)| play.is_steady(*address, STEADY_STEPS)));
-    let has_risen = steady
-        .iter()
-        .any(|(_, [old, new])| old.checked_add(1) == Some(*new));
+    let has_risen = !effect.changes.steady_by(1, play).is_empty();
     2 * u32::from(effect.interrupts)
         + u32::from(has_risen)
-        + u32::from(steady.len() >= CHANGES_OF_A_LOAD)
+        + u32::from(effect.changes.are_of_a_load(play))
 }

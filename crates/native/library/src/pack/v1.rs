@@ -21,15 +21,19 @@ pub(super) struct StatePack {
 
 impl Stored for RamPack {
     const KIND: Kind = Kind {
+        magic: *b"MRAM",
         version: 1,
-        ..super::RamPack::KIND
+        name: "RAM pack",
+        max_bytes: 64 << 20,
     };
 }
 
 impl Stored for StatePack {
     const KIND: Kind = Kind {
+        magic: *b"MKFS",
         version: 1,
-        ..super::StatePack::KIND
+        name: "keyframe pack",
+        max_bytes: 128 << 20,
     };
 }
 
