@@ -13,11 +13,12 @@
 //! page downloads it when it is first shown, and mounts it anew for each moment.
 //!
 //! The two have separate memories, so all that passes between them is here. The page keeps the tool
-//! told of the [`Console`], and the tool makes each [`Request`] through [`Page`]. A tool's links need
+//! told of the [`Console`] or of its [`Subject`], and the tool makes each [`Request`] through [`Page`]. A tool's links need
 //! nothing: the page follows every `<a href="#…">`.
 
 use js_sys::{Function, Promise};
 use leptos::{mount::mount_to, prelude::*};
+use moments_site::route::SearchLink;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
@@ -25,7 +26,7 @@ use web_sys::HtmlElement;
 
 use crate::{
     failure::{Doing, Result},
-    messages::{Call, Payload, Progress, Rows, replay},
+    messages::{Call, GivenFile, Payload, Progress, Rows, replay, search},
 };
 
 /// The console of the open moment, once it is in that moment's state.
@@ -39,11 +40,35 @@ pub struct Console {
     pub is_moving: bool,
 }
 
+/// What a tool that is not beside the player is to show.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Subject {
+    /// One of a query's pictures.
+    Picture {
+        /// Its place among them.
+        index: u32,
+        /// The picture.
+        file: GivenFile,
+        /// The query.
+        link: SearchLink,
+        /// Where the search found the game in it.
+        found: Option<search::GameArea>,
+    },
+    /// The very frame of a query's picture, of which the search has found so much.
+    Frame(replay::Lead, search::Match),
+    /// A video's timeline.
+    Video(search::GivenVideo),
+    /// The text of the game of this name.
+    Script(String),
+}
+
 /// What the page tells a mounted tool.
 #[derive(Serialize, Deserialize)]
 pub enum Update {
     /// The console has changed. There is none without an open moment and its ROM.
     Console(Option<Console>),
+    /// Its subject, at first and whenever that changes.
+    Subject(Box<Subject>),
     /// The tool's element is leaving the page.
     Unmount,
 }
@@ -53,6 +78,12 @@ pub enum Update {
 pub enum Request {
     /// Passes the call of this name to the replay worker, and its reply back.
     Replay(String, Payload),
+    /// The same for the search worker.
+    Search(String, Payload),
+    /// Goes to the page with this address.
+    Go(String),
+    /// Changes the page to this address where it stands.
+    Adjust(String),
     /// Confirms that something has happened.
     Tell(String),
     /// Says that something went wrong.
@@ -68,6 +99,8 @@ pub enum Request {
 pub struct Page {
     /// The open moment's console. Like all the tool's signals, it ends with the mount.
     pub console: Signal<Option<Console>>,
+    /// What it is to show, if the page has said.
+    pub subject: Signal<Option<Subject>>,
     /// Takes a [`Request`], and a function to tell of its [`Progress`]. A call to a worker gives a
     /// promise, which fails with a sentence.
     request: Function,
@@ -86,13 +119,27 @@ impl Page {
         call: C,
         report: impl Fn(Progress) + 'static,
     ) -> Result<C::Reply> {
+        let request = Request::Replay(C::NAME.into(), Payload::of(&call)?);
+        self.relay(&request, Box::new(report)).await?.open()
+    }
+
+    /// Calls the search worker.
+    pub async fn search<C: Call<Request = search::Request>>(
+        &self,
+        call: C,
+        report: impl Fn(Progress) + 'static,
+    ) -> Result<C::Reply> {
+        let request = Request::Search(C::NAME.into(), Payload::of(&call)?);
+        self.relay(&request, Box::new(report)).await?.open()
+    }
+
+    async fn relay(&self, request: &Request, report: Box<dyn Fn(Progress)>) -> Result<Payload> {
         let report = Closure::<dyn Fn(JsValue)>::new(move |progress| {
             Payload(progress).open().into_iter().for_each(&report);
         });
-        let request = Request::Replay(C::NAME.into(), Payload::of(&call)?);
-        let reply: Promise = self.ask(&request, &report.into_js_value())?.into();
+        let reply: Promise = self.ask(request, &report.into_js_value())?.into();
         match JsFuture::from(reply).await {
-            Ok(reply) => Payload(reply).open(),
+            Ok(reply) => Ok(Payload(reply)),
             Err(failure) => Err(Payload(failure).open()?),
         }
     }
@@ -116,11 +163,12 @@ impl Page {
 
 /// Draws a tool into `element`. Gives the function that the page calls with each [`Update`].
 pub fn mount(element: HtmlElement, page: Function, draw: fn(Page) -> AnyView) -> Function {
-    let console = ArcRwSignal::new(None);
-    let shown = console.clone();
+    let (console, subject) = (ArcRwSignal::new(None), ArcRwSignal::new(None));
+    let shown = (console.clone(), subject.clone());
     let mut mounted = Some(mount_to(element, move || {
         let page = Page {
-            console: shown.into(),
+            console: shown.0.into(),
+            subject: shown.1.into(),
             request: page,
         };
         report_panics(page.clone());
@@ -128,6 +176,7 @@ pub fn mount(element: HtmlElement, page: Function, draw: fn(Page) -> AnyView) ->
     }));
     let update = move |update| match Payload(update).open() {
         Ok(Update::Console(now)) => console.set(now),
+        Ok(Update::Subject(now)) => subject.set(Some(*now)),
         Ok(Update::Unmount) | Err(_) => drop(mounted.take()),
     };
     let update = Closure::<dyn FnMut(JsValue)>::new(update);

@@ -12,6 +12,7 @@ use moments_site::{
     moment_file::{MomentFile, SavedMoment},
 };
 use moments_stored::Stored;
+use moments_text::{TermShard, TextIndex, Words};
 use moments_tree::{MomentNumber, MomentTree};
 
 const QUERY: [f32; 128] = [0.5; 128];
@@ -60,6 +61,11 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     });
     check(data, |file: RomFile| _ = Rom::load(&file.0));
     check(data, |file: MomentFile| _ = file.inputs.frames());
+    check(data, |index: TextIndex| {
+        index.pages(index.passages_of(&[0; 32])).for_each(drop);
+        Words::new("game over").map(|words| index.shards_for(&words));
+    });
+    check(data, |shard: TermShard| _ = Words::new("game over").map(|words| words.estimate(&[&shard], 100)));
     check(data, |shard: Shard| {
         scan(&shard.vectors);
         for row in 0..shard.vectors.len() {

@@ -26,6 +26,7 @@ calls! {
     Go -> Frame,
     Lab -> lab::Report,
     Picture -> Still,
+    Pinpoint -> Pinpointed,
     Locate -> Place,
     Export -> ByteBuf,
     Save -> (),
@@ -78,6 +79,32 @@ pub struct Picture {
     pub id: MomentId,
     /// The picture is worth any download.
     pub essential: bool,
+}
+
+/// Asks for the very frame of a picture.
+#[derive(Serialize, Deserialize)]
+pub struct Pinpoint(pub Lead);
+
+/// A picture, and the moments that it may be near.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Lead {
+    /// A `moments_registration::Sample`, in postcard.
+    pub sample: ByteBuf,
+    /// All of one game, likeliest first.
+    pub moments: Vec<MomentId>,
+}
+
+/// The frame that is most like a picture.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Pinpointed {
+    /// Where it is, unless the game's ROM is not at hand. It is then the likeliest moment.
+    pub place: Option<(MomentLink, Citation)>,
+    /// Whether nothing differs.
+    pub is_same: bool,
+    /// The frame.
+    pub ours: Still,
+    /// The address of the picture, cut and stretched to lie over that.
+    pub theirs: String,
 }
 
 /// Asks where the console has stopped, and autosaves new play.

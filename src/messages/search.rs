@@ -4,13 +4,17 @@ use moments_site::route::SearchLink;
 use moments_tree::{CorpusId, MomentId};
 use serde::{Deserialize, Serialize};
 
-use super::{GivenFile, Rows, Still};
+use super::{GivenFile, Payload, Rows, Still, replay::Lead};
 
 calls! {
     WarmUp -> (),
     Search -> Results,
     Timeline -> ScoreGraph,
     Details -> CardDetails,
+    Script -> Vec<Line>,
+    IsAnimated -> bool,
+    Watch -> bool,
+    Watched -> VideoTimeline,
     Measure -> f64,
     Gather -> (),
     CancelDownload -> (),
@@ -38,7 +42,113 @@ pub struct Timeline(pub CorpusId);
 
 /// Asks what a result's card shows beside its score.
 #[derive(Serialize, Deserialize)]
-pub struct Details(pub MomentId);
+pub struct Details {
+    /// The result.
+    pub id: MomentId,
+    /// The card has no thumbnail yet.
+    pub is_bare: bool,
+}
+
+/// Asks for the text of the game of this name.
+#[derive(Serialize, Deserialize)]
+pub struct Script(pub String);
+
+/// Asks whether a GIF has more than one frame.
+#[derive(Serialize, Deserialize)]
+pub struct IsAnimated(pub GivenFile);
+
+/// A video that the visitor gave, and where it is to be sought.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct GivenVideo {
+    /// What tells it from the tab's other videos.
+    pub key: u32,
+    /// The video.
+    pub file: GivenFile,
+    /// It is an animated GIF, which the worker decodes.
+    pub is_gif: bool,
+    /// The scope and the filter.
+    pub link: SearchLink,
+}
+
+/// Searches for one sample of a video. The reply is whether there was one.
+#[derive(Serialize, Deserialize)]
+pub struct Watch {
+    /// The video. Another one replaces it.
+    pub video: GivenVideo,
+    /// Which sample. One that has been searched for is passed over.
+    pub sample: u32,
+    /// The sample as an `ImageBitmap`, unless the video is a GIF.
+    pub frame: Option<Payload>,
+}
+
+/// Asks what has been found of the video with this key.
+#[derive(Serialize, Deserialize)]
+pub struct Watched {
+    /// See [`GivenVideo::key`].
+    pub key: u32,
+    /// Its seconds, if the page knows them.
+    pub length: Option<f64>,
+}
+
+/// What a video shows, as far as it has been searched.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct VideoTimeline {
+    /// The seconds that one sample stands for. It is to be taken from their middle.
+    pub step: f64,
+    /// How many have been searched for.
+    pub samples: u32,
+    /// In order, without a gap.
+    pub segments: Vec<Segment>,
+    /// The same as files.
+    pub csv: String,
+    /// See [`Self::csv`].
+    pub webvtt: String,
+}
+
+/// A stretch of a video.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Segment {
+    /// Its start and end, in seconds.
+    pub span: [f64; 2],
+    /// What was found of it.
+    pub matched: Match,
+    /// The moment at its start and that game's title, unless nothing was.
+    pub moment: Option<(MomentId, String)>,
+}
+
+/// One passage of a game's text.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Line {
+    /// The moment that shows it.
+    pub id: MomentId,
+    /// Seconds since power-on.
+    pub seconds: f64,
+    /// The moment was reached by writing to RAM.
+    pub altered: bool,
+    /// What was read.
+    pub text: String,
+}
+
+/// How much of what a picture shows has been found.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
+pub enum Match {
+    /// Nothing.
+    #[default]
+    None,
+    /// Only its game.
+    Game,
+    /// Its place.
+    Place,
+    /// The very frame.
+    Frame,
+}
+
+impl Match {
+    /// Its name in the page's hook.
+    pub fn name(self) -> &'static str {
+        ["none", "game", "place", "frame"][self as usize]
+    }
+}
 
 /// Asks how many bytes keeping this game offline would download.
 #[derive(Serialize, Deserialize)]
@@ -76,8 +186,10 @@ pub struct CardDetails {
 /// What a search found.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Results {
-    /// The first scene is probably the query's.
-    pub confident: bool,
+    /// What the first scene has of the query.
+    pub matched: Match,
+    /// What finding the very frame takes, if the query is one picture whose game was found.
+    pub lead: Option<Lead>,
     /// Different answers, best first.
     pub scenes: Vec<Scene>,
     /// The game area in each of the query's pictures.
@@ -93,6 +205,8 @@ pub struct Scene {
     pub thumbnail: Still,
     /// The moment that stands for it on the library's map.
     pub landmark: MomentId,
+    /// For a search for words, the passage that has them.
+    pub text: Option<String>,
     /// The others, best first.
     pub others: Vec<Hit>,
 }
@@ -115,6 +229,8 @@ pub struct GameArea {
     pub size: [u32; 2],
     /// The area's x, y, width and height.
     pub area: [u32; 4],
+    /// For a photographed screen, the x and y of each corner.
+    pub corners: Option<[i32; 8]>,
 }
 
 /// The best score at each time of one corpus.

@@ -1,5 +1,6 @@
-// Measures the page on a published site: node tests/browser/bench.js SITE [MOMENT | FOLDER]
+// Measures the page on a published site: node tests/browser/bench.js SITE [MOMENT | FOLDER | VIDEO.mp4 | WORDS.txt]
 // With a moment's id, it measures only the opening of that moment; with a folder, only a search for each picture in it.
+// A video is searched for whole, and a text file has a search for words on each line.
 // ROUNDS=17 in the environment makes the searches three times as many.
 // The figures' meanings are in docs/figures.md.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
@@ -16,7 +17,7 @@ const PLAY_SECONDS = 5;
 const OPENED = '[data-replay="exact"], [data-rom]';
 
 const [site, subject] = process.argv.slice(2);
-if (!site) throw new Error("usage: npm run bench -- SITE [MOMENT | FOLDER]");
+if (!site) throw new Error("usage: npm run bench -- SITE [MOMENT | FOLDER | VIDEO.mp4 | WORDS.txt]");
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const report = (name, value, unit = "", digits = 0) => console.log(name.padEnd(50), value.toFixed(digits), unit);
@@ -60,15 +61,20 @@ function instrument() {
       document.querySelectorAll(target)[index].click();
       return (await Promise.all(awaited.map(appears))).map((time) => time - start);
     },
-    /** Chooses a picture, and gives the milliseconds until its refined results. */
-    async choose(base64) {
+    /** Chooses a picture, and gives the milliseconds until `awaited` appears. */
+    async choose(base64, name, awaited) {
       const [input, chosen] = [document.querySelector("[data-query]"), new DataTransfer()];
-      chosen.items.add(new File([Uint8Array.fromBase64(base64)], "query"));
+      chosen.items.add(new File([Uint8Array.fromBase64(base64)], name));
       input.files = chosen.files;
       await sleep(0.2);
       const start = performance.now();
       input.dispatchEvent(new Event("change", { bubbles: true }));
-      return (await appears("[data-moment-id]")) - start;
+      return (await appears(awaited)) - start;
+    },
+    /** Gives the milliseconds from now until `awaited` appears. */
+    async until(awaited) {
+      const start = performance.now();
+      return (await appears(awaited)) - start;
     },
     async follow(fragment, awaited) {
       const start = performance.now();
@@ -192,12 +198,16 @@ async function visitOtherPages(call) {
 
 async function measurePictures(call, folder) {
   await call("click", ".example", 0, "[data-moment-id]");
-  const [cold, compute, warm] = [[], [], []];
+  const [cold, compute, warm, exact] = [[], [], [], []];
   const search = async (name, times) => {
     await call("click", ".brand", 0, ".example");
     const before = await workerMilliseconds(session);
-    times.push(await call("choose", readFileSync(join(folder, name), "base64")));
+    times.push(await call("choose", readFileSync(join(folder, name), "base64"), name, "[data-moment-id]"));
     const spent = (await workerMilliseconds(session)) - before;
+    if (await call("count", ".very-frame")) {
+      const time = await call("until", ".pinpointed");
+      if (times === cold) exact.push(time);
+    }
     await call("appears", ".answers section");
     return spent;
   };
@@ -208,6 +218,23 @@ async function measurePictures(call, folder) {
   reportTimes("Search with its downloads", cold);
   reportTimes("The workers' CPU time for that", compute);
   reportTimes("The same search again", warm);
+  if (exact.length) reportTimes("From the results to the exact frame", exact);
+}
+
+async function measureVideo(call, path) {
+  await call("click", ".example", 0, "[data-moment-id]");
+  const time = await call("choose", readFileSync(path, "base64"), "video.mp4", '[data-video="done"]');
+  report("Searching for the whole video", time / 1000, "s", 1);
+  console.log(await call("read", ".video > .hint:not(.legend)"));
+}
+
+async function measureWords(call, path) {
+  const times = [];
+  for (const words of readFileSync(path, "utf8").trim().split(/\r?\n/)) {
+    await call("follow", "storage", ".rows");
+    times.push(await call("follow", `search&words=${encodeURIComponent(words)}`, "[data-match]"));
+  }
+  reportTimes("Words, with their downloads, after the first", times.slice(1));
 }
 
 async function measureOpening(call, moment) {
@@ -234,9 +261,14 @@ try {
   const call = (name, ...args) => tab.evaluate(`bench.${name}(...${JSON.stringify(args)})`);
   if (process.platform === "linux") sampler = setInterval(sample, 500);
   const isMoment = subject && !existsSync(subject);
-  await tab.goto(server.url + (isMoment ? "#storage" : ""));
+  const isWords = subject?.endsWith(".txt");
+  await tab.goto(server.url + (isMoment || isWords ? "#storage" : ""));
   if (isMoment) {
     await measureOpening(call, subject);
+  } else if (isWords) {
+    await measureWords(call, subject);
+  } else if (subject?.endsWith(".mp4")) {
+    await measureVideo(call, subject);
   } else if (subject) {
     await measurePictures(call, subject);
   } else {

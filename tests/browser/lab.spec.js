@@ -180,7 +180,7 @@ test("a filter narrows a search or is one by itself, and results show their vari
 
   const picture = { name: "frame.png", mimeType: "image/png", buffer: library.picture(best) };
   await page.locator("input[data-query]").setInputFiles(picture);
-  await expect(heading(page)).toHaveText("Found it");
+  await expect(heading(page)).toHaveText(/^Found it/);
   await apply(`x <= ${middle}`);
   await expect(results(page).first()).not.toHaveAttribute("data-moment-id", best);
   await expectAll(({ x }) => x <= middle);
@@ -192,7 +192,7 @@ test("a filter narrows a search or is one by itself, and results show their vari
   await apply("health <");
   await expect(page.getByRole("alert")).toContainText("at character");
   await apply("");
-  await expect(heading(page)).toHaveText("Found it");
+  await expect(heading(page)).toHaveText(/^Found it/);
 });
 
 test("moving objects are drawn over the game, and change neither its state nor its picture", async ({

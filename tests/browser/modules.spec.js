@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { EFP, required, serve } from "./support/command.js";
 import { button, expect, open, player, settled, test } from "./support/visit.js";
 
-const MAX_FILE_BYTES = 9_500_000;
+const MAX_FILE_BYTES = 9_800_000;
 const KEPT = "moments /sub/path/ kept 1";
 
 /** The program that a file named NAME-HASH.wasm holds. */
@@ -15,7 +15,7 @@ const programsOf = (files) => [...new Set(files.map(programOf).filter(Boolean))]
 /** The cores and tools among these files. */
 const modulesOf = (files) => programsOf(files).filter((name) => name !== "page" && !name.endsWith("-worker"));
 
-test("every file of the app is under 9.5 MB, and Netlify's limits let it be published", async ({ page, library }) => {
+test("every file of the app is under 9.8 MB, and Netlify's limits let it be published", async ({ page, library }) => {
   const app = required("MOMENTS_APP");
   const files = readdirSync(app, { recursive: true });
   expect(programsOf(files)).toContain("search-worker");

@@ -186,7 +186,7 @@ test("an open page notices that the server has gone, and that it is back", async
 
   await site.start();
   expect((await search(page, efp))[0]).toMatch(/^efp\//);
-  await expect(heading(page)).toHaveText("Found it");
+  await expect(heading(page)).toHaveText(/^Found it/);
 });
 
 test("a game is kept on a host that does not answer a folder's address", async ({ page, site, library }) => {

@@ -1,4 +1,4 @@
-import { record } from "./support/screenshots.js";
+import { degrade } from "./support/screenshots.js";
 import { button, expect, found, open, results, test } from "./support/visit.js";
 
 test.use({ hasTouch: true, isMobile: true, viewport: { width: 390, height: 844 } });
@@ -25,12 +25,18 @@ test("held sideways, it shows the game and the whole pad side by side, in full s
   await expectSideBySide();
 });
 
-test("a clip's answer shows without scrolling, and the analogy's tray is a low strip", async ({ page, library }) => {
+test("the answer to five pictures shows without scrolling, and the analogy's tray is a low strip", async ({
+  page,
+  library,
+}) => {
   await page.goto("");
   const chooser = page.locator("input[data-query]");
   // With this, iOS greys out moment files.
   await expect(chooser).not.toHaveAttribute("accept");
-  await chooser.setInputFiles(await record(page, library.picture(library.deepest("demo").id)));
+  await expect(page.getByLabel("Photograph a screen")).toHaveAttribute("capture", "environment");
+  await expect(page.getByText("Photograph a screen")).toBeVisible();
+  const picture = await degrade(page, library.picture(library.deepest("demo").id));
+  await chooser.setInputFiles(Array(5).fill(picture));
   await found(page);
   await expect(page.getByRole("img", { name: "Your picture" })).toHaveCount(5);
   await expect(results(page).first().locator("img")).toBeInViewport({ ratio: 1 });

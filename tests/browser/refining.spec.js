@@ -25,7 +25,7 @@ test("a minus drops that card and leaves the match, unless it is the match", asy
     rejected.push(await reject(page, 1));
     const ids = await found(page);
     expect([ids[0], ids.filter((id) => rejected.includes(id))]).toEqual([match, []]);
-    await expect(heading(page)).toHaveText("Found it");
+    await expect(heading(page)).toHaveText(/^Found it/);
   }
   // Every scene that shows the picture's place.
   while ((await heading(page).textContent()) === "Found it") {
@@ -46,14 +46,14 @@ test("a choice of games and a filter are named when they hide the match, and can
   await expect(page.getByText(`Searched only in ${NES_TITLE}.`)).toBeVisible();
   await expect(page.getByText("may not be on this site")).toHaveCount(0);
   await button(page, "Search all games").click();
-  await expect(heading(page)).toHaveText("Found it");
+  await expect(heading(page)).toHaveText(/^Found it/);
 
   await page.goto("#search&where=mode == 0");
   await found(page);
   await search(page, library.picture(library.deepest("efp").id));
   await expect(page.getByText("Searched only where mode == 0.")).toBeVisible();
   await button(page, "Remove the filter").click();
-  await expect(heading(page)).toHaveText("Found it");
+  await expect(heading(page)).toHaveText(/^Found it/);
 });
 
 test("a game area is typed at any speed, and after one that is too small", async ({ page, library }) => {
@@ -77,7 +77,7 @@ test("a game area is typed at any speed, and after one that is too small", async
   await expect(page.getByRole("alert")).toBeVisible();
   await expect(button(page, "Try again")).toHaveCount(0);
   await type([82, 1, 476, 358], 120);
-  await expect(heading(page)).toHaveText("Found it");
+  await expect(heading(page)).toHaveText(/^Found it/);
 
   await type([10, 10, 2, 2], 0);
   await page.reload();
@@ -89,7 +89,7 @@ test("a game area is typed at any speed, and after one that is too small", async
   await page.mouse.down();
   await page.mouse.move(x + (7 * width) / 8, y + height - 1);
   await page.mouse.up();
-  await expect(heading(page)).toHaveText("Found it");
+  await expect(heading(page)).toHaveText(/^Found it/);
 });
 
 test("more scenes take the focus, and Back finds them and an open scene as they were", async ({ page, library }) => {
@@ -118,7 +118,7 @@ test("Back undoes a change of games", async ({ page, library }) => {
   await page.getByLabel(NES_TITLE).check();
   await expect(heading(page)).toHaveText("No sure match");
   await page.goBack();
-  await expect(heading(page)).toHaveText("Found it");
+  await expect(heading(page)).toHaveText(/^Found it/);
   expect(await found(page)).toEqual(ids);
 });
 

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { NES_TITLE } from "./support/publish.js";
-import { degrade, give, record } from "./support/screenshots.js";
+import { degrade, give } from "./support/screenshots.js";
 import { button, expect, found, heading, open, play, resultIds, results, settled, test } from "./support/visit.js";
 
 const png = (buffer, name = "frame.png") => ({ name, mimeType: "image/png", buffer });
@@ -39,7 +39,7 @@ test("a pasted picture is ranked as the command line ranks it, and a scene opens
   await give(page, "paste", screenshot);
   const ids = await found(page);
   expect(ids[0]).toBe(library.run("search", path).results[0].id);
-  await expect(heading(page)).toHaveText("Found it");
+  await expect(heading(page)).toHaveText(/^Found it/);
 
   const scene = page.getByText(/^\d+ more in this scene$/).first();
   const more = parseInt(await scene.textContent());
@@ -59,7 +59,7 @@ test("the search keeps to the games and corpora that are chosen", async ({ page,
   await page.getByText("Search in").click();
   await page.getByLabel(moment.corpus).check();
   await page.getByLabel(NES_TITLE).uncheck();
-  await expect(heading(page)).toHaveText("Found it");
+  await expect(heading(page)).toHaveText(/^Found it/);
   expect((await found(page)).filter((id) => !id.startsWith(`demo/${moment.corpus}/`))).toEqual([]);
 });
 
@@ -85,13 +85,12 @@ test("the detected game area is shown, and can be drawn or typed", async ({ page
   await expect(page).not.toHaveURL(/area=/);
 });
 
-test("several pictures, an AVIF and a video clip are all searched with", async ({ page, library }) => {
+test("several pictures and an AVIF are searched with", async ({ page, library }) => {
   const picture = library.picture(library.deepest("demo").id);
   await page.goto("");
   for (const [files, count] of [
     [[png(picture), await degrade(page, picture)], 2],
     [join(import.meta.dirname, "support/demo.avif"), 1],
-    [await record(page, picture), 5],
   ]) {
     await chooser(page).setInputFiles(files);
     await expect(page.getByRole("img", { name: "Your picture" })).toHaveCount(count);

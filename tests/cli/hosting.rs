@@ -124,7 +124,7 @@ impl Server {
         let example = QueryPicture {
             name: "example".into(),
             picture: Picture::File(self.data(catalog.examples[0])),
-            area: None,
+            outline: None,
         };
         let query = Query {
             pictures: vec![example],
@@ -141,7 +141,7 @@ impl Server {
                 }
             }
         };
-        assert!(results.confident);
+        assert!(results.matched.is_confident());
         let best = &results.scenes[0].best;
         let part = catalog
             .corpus(&best.moment.game, &best.moment.corpus)

@@ -3,6 +3,7 @@
 mod add;
 mod addresses;
 mod altered;
+mod any_frame;
 mod bench;
 mod crawl;
 mod faults;

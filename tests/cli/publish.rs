@@ -150,11 +150,12 @@ fn adding_a_game_rewrites_few_files_whether_or_not_they_are_bundled() {
         let (second, new) = publish(site, "");
         let changed = old.keys().filter(|name| new.get(*name) != old.get(*name));
         assert!(changed.eq(["data/catalog.bin", "data/generations.bin"]));
-        // Besides the new game's own: the root, the routing table, the map and up to six examples.
+        // Besides the new game's own: the root, the routing table, the map, up to six examples, and
+        // the root, page and shard of the words.
         let count = |report: &serde_json::Value, key: &str| report[key].as_u64().unwrap();
         let replaced =
             count(&first, "files") + count(&second, "new_files") - count(&second, "files");
-        assert!((3..=9).contains(&replaced), "{replaced}");
+        assert!((3..=12).contains(&replaced), "{replaced}");
     }
 }
 

@@ -14,7 +14,7 @@ use serde_json::Value;
 
 use crate::{altered::hits, sandbox::Sandbox};
 
-const VERSIONS: [&str; 3] = ["v1", "v2", "v3"];
+const VERSIONS: [&str; 4] = ["v1", "v2", "v3", "v4"];
 
 /// The sweep's two values, which are all the altered moments of the samples.
 const ALTERED: [&str; 2] = [
@@ -173,9 +173,9 @@ fn assert_entry_files(sandbox: &Sandbox, knows_more: bool) {
 #[test]
 fn catalogs_and_index_roots_of_every_version_are_read_whole() {
     for (number, (sandbox, _)) in (1..).zip(VERSIONS.map(open)) {
-        for file in ["site/data/catalog.bin", "library/index/root.bin"] {
-            assert_eq!(sandbox.read(file)[4..6], [number.min(2), 0], "{file}");
-        }
+        let versions =
+            ["site/data/catalog.bin", "library/index/root.bin"].map(|file| sandbox.read(file)[4]);
+        assert_eq!(versions, [[1, 1], [2, 2], [2, 2], [2, 3]][number - 1]);
         assert_entry_files(&sandbox, number > 1);
     }
 }
@@ -194,7 +194,7 @@ fn packs_of_every_version_give_the_same_ram_and_keyframes() {
         sandbox.json("verify");
         (versions, corpus.rams(0..28).unwrap())
     };
-    let [first, _, third] = VERSIONS.map(open).map(packs);
+    let [first, _, third, _] = VERSIONS.map(open).map(packs);
     assert_eq!([first.0, third.0], [[1, 1], [2, 2]]);
     assert!(first.1 == third.1);
 }
@@ -214,6 +214,21 @@ fn a_root_of_version_1_learns_its_altered_moments_without_embedding_again() {
 
     sandbox.json("publish site/data --data-only");
     assert_entry_files(&sandbox, true);
+}
+
+#[test]
+fn an_old_library_gains_its_text_by_indexing_and_a_stored_text_index_is_read() {
+    let (old, _) = open("v1");
+    assert!(
+        old.error("search --text options")
+            .contains("`moments index`")
+    );
+    assert_eq!(old.json("index")["transcribed"], 89);
+    for sandbox in [old, open("v4").0] {
+        let answer = sandbox.json("search --text new_game");
+        assert_eq!(answer["results"][0]["text"], "NEW GAME OPTIONS");
+        assert_eq!(answer["results"][0]["game"], "wicklight");
+    }
 }
 
 #[test]

@@ -164,7 +164,7 @@ pub fn screenshot(world: u64, number: u32) -> Query {
         pictures: vec![QueryPicture {
             name: "shot".into(),
             picture,
-            area: None,
+            outline: None,
         }],
         ..Query::default()
     }

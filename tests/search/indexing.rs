@@ -15,6 +15,7 @@ fn indexing_in_steps_embeds_only_what_is_new_and_ends_the_same() {
         Updated {
             corpora: 1,
             moments: 21,
+            transcribed: 21,
             ..Updated::default()
         }
     );
@@ -24,6 +25,7 @@ fn indexing_in_steps_embeds_only_what_is_new_and_ends_the_same() {
         Updated {
             corpora: 1,
             moments: u64::from(Play::COUNT) - 20,
+            transcribed: u64::from(Play::COUNT) + 1,
             ..Updated::default()
         }
     );

@@ -15,9 +15,12 @@ fn a_cropped_frame_is_found_to_the_sprite_and_an_absent_game_is_not() {
         Play::number(0, 3, 5),
     ] {
         let results = fixture.search(screenshot(1, number));
-        assert_eq!((top(&results), results.confident), (number, true));
+        assert_eq!(
+            (top(&results), results.matched.is_confident()),
+            (number, true)
+        );
         let absent = fixture.search(screenshot(2, number));
-        assert!(!absent.confident && !absent.scenes.is_empty());
+        assert!(!absent.matched.is_confident() && !absent.scenes.is_empty());
     }
 }
 
@@ -104,7 +107,7 @@ fn rejected_scenes_drop_out_and_the_match_stays_first_until_it_is_rejected() {
             (results.scenes.iter()).flat_map(|of| [&of.best].into_iter().chain(&of.others));
         assert!(hits.all(|hit| !less.contains(&&hit.moment)));
         let first = Play::of(top(&results));
-        ((first.room, first.step), results.confident)
+        ((first.room, first.step), results.matched.is_confident())
     };
     assert_eq!(marked(&[], &[second]), ((1, 3), true));
     assert_eq!(marked(&[], &[second, third]), ((1, 3), true));
@@ -156,8 +159,9 @@ fn a_searcher_scores_with_the_coefficients_that_it_is_given() {
         ..Scoring::DEFAULT
     };
     searcher.set_scoring(scoring);
+    searcher.go_by_thumbnails();
     let results = searcher.search(screenshot(1, 9)).unwrap();
-    assert_eq!((top(&results), results.confident), (9, false));
+    assert_eq!((top(&results), results.matched.is_confident()), (9, false));
 
     let comparisons = searcher.comparisons(screenshot(1, 9)).unwrap();
     let scores = comparisons

@@ -23,12 +23,24 @@ fn the_answer_is_the_same_cold_and_warm_after_a_preview() {
         let preview = finish(&mut searcher, &files, |searcher| {
             searcher.preview(&mut search)
         });
-        let results = finish(&mut searcher, &files, |searcher| {
-            searcher.advance(&mut search)
-        });
+        let results = loop {
+            let results = finish(&mut searcher, &files, |searcher| {
+                searcher.advance(&mut search)
+            });
+            if search.wanted().is_empty() {
+                break results;
+            }
+            for id in search.wanted() {
+                let corpus = fixture.library.corpus(&id.game, &id.corpus).unwrap();
+                search.show(
+                    &id,
+                    Some(&corpus.pngs(id.number.0..id.number.0 + 1).unwrap()[0]),
+                );
+            }
+        };
         assert_eq!(results, fixture.search(query.clone()));
         let preview = preview.unwrap();
-        assert!(!preview.confident);
+        assert!(!preview.matched.is_confident());
         assert_eq!(
             preview.scenes[0].best.moment.game,
             results.scenes[0].best.moment.game

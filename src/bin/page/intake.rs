@@ -2,8 +2,8 @@
 
 use leptos::{ev, prelude::*};
 use moments_app::{
-    failure::{Doing, Result},
-    messages::{GivenFile, replay::Import},
+    failure::{Doing, Result, fail},
+    messages::{GivenFile, replay::Import, search::IsAnimated},
 };
 use moments_console::Rom;
 use moments_site::{moment_file::MomentFile, route::Route};
@@ -11,7 +11,10 @@ use moments_stored::Stored;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{File, FileList, HtmlInputElement};
 
-use crate::{app::App, clip, roms::Roms, search::Search};
+use crate::{app::App, roms::Roms, search::Search};
+
+/// Some systems give these no media type unless a player is installed.
+const VIDEO_ENDINGS: [&str; 5] = [".mp4", ".m4v", ".mov", ".mkv", ".webm"];
 
 /// Takes files dropped or pasted anywhere on the page.
 pub fn listen(app: App, search: Search, roms: Roms) {
@@ -67,21 +70,32 @@ fn listed(files: Option<FileList>) -> Vec<File> {
         .collect()
 }
 
-/// Searches with pictures and clips, opens a moment file, or keeps a ROM.
+/// Searches with pictures or a video, opens a moment file, or keeps a ROM.
 pub fn accept(app: App, search: Search, roms: Roms, files: Vec<File>) {
     if files.is_empty() {
         return;
     }
     app.attempt(async move {
-        let mut pictures = Vec::new();
+        let (mut pictures, count) = (Vec::new(), files.len());
         for file in files {
             let name = file.name().to_ascii_lowercase();
-            if file.type_().starts_with("image/") {
+            let is_gif = count == 1
+                && begins_with(&file, b"GIF8").await?
+                && app
+                    .searcher()
+                    .call(IsAnimated(GivenFile(file.clone())))
+                    .await?;
+            let is_video = file.type_().starts_with("video/")
+                || VIDEO_ENDINGS.iter().any(|ending| name.ends_with(ending));
+            if is_video && count > 1 {
+                return fail(format!("{}: give a video by itself.", file.name()));
+            } else if is_video || is_gif {
+                search.with_video(file, is_gif);
+            } else if file.type_().starts_with("image/") {
                 pictures.push(file);
-            } else if file.type_().starts_with("video/") {
-                app.tell("Reading the clip…");
-                pictures.extend(clip::sample(&file).await?);
-            } else if name.ends_with(".moment") || begins_as_moment(&file).await? {
+            } else if name.ends_with(".moment")
+                || begins_with(&file, &MomentFile::KIND.magic).await?
+            {
                 let key = app.replayer().call(Import(GivenFile(file))).await?;
                 app.go(&Route::Saved(key));
             } else if roms.wanted_by().is_some() || is_named_as_rom(&name) {
@@ -102,8 +116,7 @@ fn is_named_as_rom(name: &str) -> bool {
     Rom::extensions().any(|of_rom| Some(of_rom) == extension)
 }
 
-async fn begins_as_moment(file: &File) -> Result<bool> {
-    let magic = MomentFile::KIND.magic;
+async fn begins_with(file: &File, magic: &[u8]) -> Result<bool> {
     let start = file
         .slice_with_i32_and_i32(0, magic.len() as i32)
         .or_say(&file.name())?;

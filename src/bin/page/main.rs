@@ -1,7 +1,6 @@
 //! The page. It draws and listens; searching and emulating happen in the workers.
 
 mod app;
-mod clip;
 mod eviction;
 mod export;
 mod generation;

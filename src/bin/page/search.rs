@@ -9,7 +9,7 @@ use moments_app::{
     failure::{Failure, Result, fail},
     messages::{
         GivenFile, Progress,
-        search::{self, Results, WarmUp},
+        search::{self, GivenVideo, Match, Results, WarmUp},
     },
     ui::{
         browser,
@@ -55,6 +55,10 @@ pub struct Search {
     pub scope: RwSignal<Vec<String>>,
     /// What the variables of the next query's results must satisfy.
     pub filter: RwSignal<String>,
+    /// What has been typed for the next search for words.
+    pub words: RwSignal<String>,
+    /// The last video. It is too large to be stored, so it lasts as long as the tab.
+    pub video: RwSignal<Option<GivenVideo>>,
     /// The key of the pictures in memory, and those pictures.
     pub pictures: RwSignal<(Option<u32>, Vec<File>), LocalStorage>,
     pub results: RwSignal<Option<Arc<Results>>>,
@@ -75,6 +79,8 @@ impl Search {
             link: RwSignal::default(),
             scope: RwSignal::default(),
             filter: RwSignal::default(),
+            words: RwSignal::default(),
+            video: RwSignal::default(),
             pictures: RwSignal::new_local((None, Vec::new())),
             results: RwSignal::default(),
             status: RwSignal::new(Status::Done),
@@ -88,6 +94,7 @@ impl Search {
             Ok(Route::Home) => {
                 // A filter that was left behind would hide the next picture's moment.
                 search.filter.set(String::new());
+                search.words.set(String::new());
                 search.warm_up();
             }
             _ => {}
@@ -115,13 +122,34 @@ impl Search {
         });
     }
 
-    /// Starts a new query in the chosen scope, with the filter.
-    pub fn start(self, link: SearchLink) {
-        let link = SearchLink {
+    /// Shows a video's timeline.
+    pub fn with_video(self, file: File, is_gif: bool) {
+        let last = self
+            .video
+            .with_untracked(|last| last.as_ref().map_or(0, |last| last.key));
+        let key = ((Date::now() / 1000.0) as u32).max(last + 1);
+        let link = self.narrowed(SearchLink::default());
+        self.video.set(Some(GivenVideo {
+            key,
+            file: GivenFile(file),
+            is_gif,
+            link,
+        }));
+        self.app.go(&Route::Video(key));
+    }
+
+    /// A query in the chosen scope, with the filter.
+    fn narrowed(self, link: SearchLink) -> SearchLink {
+        SearchLink {
             scope: self.scope.get_untracked(),
             filter: self.filter.get_untracked().trim().into(),
             ..link
-        };
+        }
+    }
+
+    /// Starts a new query in the chosen scope, with the filter.
+    pub fn start(self, link: SearchLink) {
+        let link = self.narrowed(link);
         // Ahead of the navigation, so that the worker searches while the results page is drawn,
         // and that page never shows the last query's answer.
         untrack(|| self.follow(link.clone()));
@@ -228,10 +256,11 @@ impl Search {
         let last = self.link.get();
         self.scope.set(link.scope.clone());
         self.filter.set(link.filter.clone());
+        self.words.set(link.words.clone());
         if link == last {
             return;
         }
-        if (link.pictures, &link.like) != (last.pictures, &last.like) {
+        if (link.pictures, &link.like, &link.words) != (last.pictures, &last.like, &last.words) {
             self.results.set(None);
             self.top.set(PAGE);
         }
@@ -263,7 +292,10 @@ impl Search {
         let state = async || (site.wait().await, untrack(|| self.is_confined()));
         let before = state().await;
         let outcome = self.ask_within(before.1).await;
-        if outcome.as_ref().is_ok_and(|results| !results.confident) {
+        if outcome
+            .as_ref()
+            .is_ok_and(|results| results.matched < Match::Place)
+        {
             site.check().await;
         }
         match state().await {

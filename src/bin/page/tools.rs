@@ -1,15 +1,15 @@
 //! The list of tools, and the page's side of the seam that [`moments_app::tool`] describes.
 //!
-//! A tool that is listed in [`PANELS`] gets a tab beside the player. One that is a page of its own
-//! gets a form of `Route`, for which the shell draws it with `ToolView`.
+//! A tool that is listed in [`PANELS`] gets a tab beside the player. Any other is drawn where it is
+//! needed, with a [`Subject`].
 
 use js_sys::Function;
 use leptos::prelude::*;
 use moments_app::{
     failure::{Doing, Result},
-    messages::Payload,
+    messages::{Payload, Progress},
     module,
-    tool::{Console, Request, Update},
+    tool::{Console, Request, Subject, Update},
     ui::fetched::Meter,
 };
 use wasm_bindgen::prelude::*;
@@ -24,6 +24,13 @@ pub const PANELS: &[Tool] = &[Tool {
     label: "Memory lab",
     icon: "chip",
 }];
+
+/// The parts of searching that the first page can do without.
+pub const SEARCH_PANELS: Tool = Tool {
+    module: "search-panels",
+    label: "",
+    icon: "",
+};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Tool {
@@ -88,6 +95,10 @@ impl Mounted {
         })));
     }
 
+    pub fn show(&self, subject: Subject) {
+        self.send(&Update::Subject(Box::new(subject)));
+    }
+
     fn send(&self, update: &Update) {
         if let Ok(Payload(update)) = Payload::of(update) {
             // A tool that throws has panicked, and has said so itself.
@@ -105,9 +116,11 @@ impl Drop for Mounted {
 /// `moment` is the one that the tool was mounted beside, and may have been left since.
 fn answer(request: Request, report: Function, app: App, moment: Option<OpenMoment>) -> JsValue {
     match request {
-        Request::Replay(name, call) => {
-            return future_to_promise(relay(app, name, call, report)).into();
+        Request::Replay(..) | Request::Search(..) => {
+            return future_to_promise(relay(app, request, report)).into();
         }
+        Request::Go(address) => address.parse().iter().for_each(|route| app.go(route)),
+        Request::Adjust(address) => address.parse().iter().for_each(|route| app.adjust(route)),
         Request::Tell(text) => app.tell(text),
         Request::Warn(text) => app.warn(text),
         Request::Dismiss => app.notice.set(None),
@@ -121,16 +134,20 @@ fn answer(request: Request, report: Function, app: App, moment: Option<OpenMomen
 
 async fn relay(
     app: App,
-    name: String,
-    call: Payload,
+    request: Request,
     report: Function,
 ) -> std::result::Result<JsValue, JsValue> {
-    let report = |progress| {
+    let report = |progress: Progress| {
         if let Ok(Payload(progress)) = Payload::of(&progress) {
             let _ = report.call1(&JsValue::NULL, &progress);
         }
     };
-    match app.replayer().relay(&name, call, &report).await {
+    let reply = match request {
+        Request::Replay(name, call) => app.replayer().relay(&name, call, &report).await,
+        Request::Search(name, call) => app.searcher().relay(&name, call, &report).await,
+        _ => Ok(Payload(JsValue::UNDEFINED)),
+    };
+    match reply {
         Ok(Payload(reply)) => Ok(reply),
         Err(failure) => {
             Err(Payload::of(&failure).map_or(JsValue::UNDEFINED, |Payload(failure)| failure))

@@ -7,6 +7,7 @@ mod corpora;
 mod facts;
 mod job;
 mod lab;
+mod pinpoint;
 mod playback;
 mod playthrough;
 mod roms;
@@ -27,7 +28,9 @@ use moments_app::{
     worker::{Caller, Service, serve},
 };
 
-use crate::{cores::Core, corpora::Corpora, job::Job, roms::Roms, session::Session};
+use crate::{
+    cores::Core, corpora::Corpora, job::Job, pinpoint::Pinpointer, roms::Roms, session::Session,
+};
 
 fn main() {
     serve::<ReplayWorker>();
@@ -36,6 +39,7 @@ fn main() {
 struct ReplayWorker {
     corpora: Corpora,
     roms: Roms,
+    pinpointer: Pinpointer,
     session: Mutex<Option<Session>>,
     /// Counts the moments opened and closed, so that work on an earlier one can stop.
     generation: Cell<u32>,
@@ -48,6 +52,7 @@ impl Service for ReplayWorker {
         Self {
             corpora: Corpora { site },
             roms: Roms::new(site),
+            pinpointer: Pinpointer::default(),
             session: Mutex::new(None),
             generation: Cell::new(0),
         }
@@ -73,6 +78,9 @@ impl Service for ReplayWorker {
             Request::Go(go, reply) => reply.with(&self.session(job).await?.go(go, job).await?),
             Request::Lab(replay::Lab(request), reply) => {
                 reply.with(&self.session(job).await?.lab(request, caller).await?)
+            }
+            Request::Pinpoint(replay::Pinpoint(lead), reply) => {
+                reply.with(&self.pinpointer.find(lead, corpora, &self.roms, job).await?)
             }
             Request::Locate(_, reply) => reply.with(&self.session(job).await?.locate().await?),
             Request::Export(replay::Export(kind), reply) => {

@@ -4,29 +4,35 @@ mod offline;
 mod pictures;
 mod query;
 mod replies;
+mod steps;
+mod video;
 
 use std::cell::{Cell, RefCell};
 
 use futures::lock::{MappedMutexGuard, Mutex, MutexGuard};
 use moments_app::{
-    failure::{Result, fail},
+    failure::{Failure, Result, fail},
     files,
     messages::{
-        Replier, Reply,
+        GivenFile, Replier, Reply,
         search::{
-            self as calls, CardDetails, Details, Gather, Measure, Request, Results, Timeline,
+            self as calls, CardDetails, Details, Gather, IsAnimated, Measure, Request, Results,
+            Script, Timeline,
         },
     },
-    picture::png_url,
+    picture::{png_url, thumbnail_url},
     site::{Need, Site},
     worker::{Caller, Service, serve},
 };
 
 use moments_search::{Query, Search, SearchError, Searcher, Step};
 use moments_stored::Address;
-use moments_tree::MomentId;
 
-use crate::offline::Download;
+use crate::{
+    offline::Download,
+    steps::{finish, show, supply},
+    video::Watching,
+};
 
 fn main() {
     serve::<SearchWorker>();
@@ -41,6 +47,8 @@ struct SearchWorker {
     searches: Cell<u32>,
     /// The filter of the last search.
     filter: RefCell<String>,
+    /// The last video.
+    video: Mutex<Option<Watching>>,
 }
 
 struct Engine {
@@ -61,6 +69,7 @@ impl Service for SearchWorker {
             engine: Mutex::new(None),
             searches: Cell::new(0),
             filter: RefCell::default(),
+            video: Mutex::new(None),
         }
     }
 
@@ -80,7 +89,31 @@ impl Service for SearchWorker {
                 let points = finish(searcher, caller, step).await?;
                 reply.with(&replies::score_graph(corpus, &points))
             }
-            Request::Details(Details(id), reply) => reply.with(&self.details(&id, caller).await?),
+            Request::Details(call, reply) => reply.with(&self.details(&call, caller).await?),
+            Request::Script(Script(name), reply) => {
+                let Some(game) = self.site.catalog().game(&name) else {
+                    return Err(Failure::not_in_catalog(format!(
+                        "This site has no game called \"{name}\"."
+                    )));
+                };
+                let searcher = &mut self.engine().await?.searcher;
+                let lines =
+                    finish(searcher, caller, |searcher| searcher.script(&game.name)).await?;
+                reply.with(&replies::script(game, lines))
+            }
+            Request::IsAnimated(IsAnimated(GivenFile(file)), reply) => {
+                reply.with(&moments_search::is_animated(&files::read(&file).await?))
+            }
+            Request::Watch(call, reply) => {
+                let watching = &mut *self.video.lock().await;
+                let searcher = &mut self.engine().await?.searcher;
+                reply.with(&video::watch(watching, call, (self.site, searcher), caller).await?)
+            }
+            Request::Watched(call, reply) => reply.with(&video::timeline(
+                self.video.lock().await.as_ref(),
+                &call,
+                self.site,
+            )),
             Request::Measure(Measure(game), reply) => {
                 let wanted = self.download.run(self.files(&[game], caller)).await?;
                 reply.with(&offline::bytes_missing(wanted).await?)
@@ -136,7 +169,7 @@ impl SearchWorker {
         *last = None;
         let query = Query {
             top: *top as usize,
-            pictures: pictures::read(pictures, &link.areas).await?,
+            pictures: pictures::read(pictures, link).await?,
             ..query::of(self.site.catalog(), link)?
         };
         let mut search = match query::select(self.site, &link.filter, &query.scope, caller).await? {
@@ -153,6 +186,9 @@ impl SearchWorker {
         while self.searches.get() == number {
             match searcher.advance(&mut search)? {
                 Step::Need(addresses) => supply(searcher, caller, &addresses).await?,
+                Step::Done(_) if !search.wanted().is_empty() => {
+                    show(self.site, &mut search, caller).await?
+                }
                 Step::Done(results) => {
                     *last = Some(search);
                     return replies::results(results);
@@ -162,7 +198,11 @@ impl SearchWorker {
         fail("A later search took this one's place.")
     }
 
-    async fn details(&self, id: &MomentId, caller: Caller) -> Result<CardDetails> {
+    async fn details(
+        &self,
+        Details { id, is_bare }: &Details,
+        caller: Caller,
+    ) -> Result<CardDetails> {
         let (site, filter) = (self.site, self.filter.borrow().clone());
         let values = async {
             // A large site's columns are worth their download only to a visitor who filters.
@@ -172,8 +212,12 @@ impl SearchWorker {
             }
         };
         let (png, values) = futures::try_join!(site.picture(id, Need::Incidental, caller), values)?;
+        let picture = match png {
+            None if *is_bare => Some(thumbnail_url(&site.thumbnail(id, caller).await?)?),
+            png => png.as_deref().map(png_url),
+        };
         Ok(CardDetails {
-            picture: png.as_deref().map(png_url),
+            picture,
             altered: site.is_altered(id, caller).await?,
             variables: replies::variables(&site.locate(id)?.0.variables, &values, &filter),
         })
@@ -195,27 +239,4 @@ impl SearchWorker {
         }
         Ok(all)
     }
-}
-
-/// Repeats a searcher's `step`, fetching what it needs, until it is done.
-async fn finish<T>(
-    searcher: &mut Searcher,
-    caller: Caller,
-    mut step: impl FnMut(&mut Searcher) -> std::result::Result<Step<T>, SearchError>,
-) -> Result<T> {
-    loop {
-        match step(searcher)? {
-            Step::Done(value) => return Ok(value),
-            Step::Need(addresses) => supply(searcher, caller, &addresses).await?,
-        }
-    }
-}
-
-/// Gives a searcher the files that it has asked for.
-async fn supply(searcher: &mut Searcher, caller: Caller, addresses: &[Address]) -> Result<()> {
-    let files = files::fetch_all(addresses, &|progress| caller.progress(progress)).await?;
-    for (address, file) in addresses.iter().zip(files) {
-        searcher.supply(*address, &file)?;
-    }
-    Ok(())
 }

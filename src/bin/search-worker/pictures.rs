@@ -1,13 +1,12 @@
 //! Reading a query's pictures.
 
-use std::collections::BTreeMap;
-
 use moments_app::{
     failure::{Result, fail},
     files,
     messages::GivenFile,
 };
-use moments_search::{MAX_PICTURES, Picture, QueryPicture};
+use moments_search::{MAX_PICTURES, Outline, Picture, QueryPicture};
+use moments_site::route::SearchLink;
 use moments_vision::Area;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
@@ -19,10 +18,7 @@ use web_sys::{
 const MAX_PIXELS: u64 = 50_000_000;
 
 /// The pictures, each with the game area that the visitor chose for it.
-pub async fn read(
-    files: &[GivenFile],
-    areas: &BTreeMap<u32, [u32; 4]>,
-) -> Result<Vec<QueryPicture>> {
+pub async fn read(files: &[GivenFile], link: &SearchLink) -> Result<Vec<QueryPicture>> {
     if files.len() > MAX_PICTURES {
         return fail(format!(
             "A search takes up to {MAX_PICTURES} pictures, not {}.",
@@ -43,15 +39,23 @@ pub async fn read(
         pictures.push(QueryPicture {
             name: file.name(),
             picture: decoded.unwrap_or(Picture::File(bytes)),
-            area: areas.get(&index).map(|&[x, y, width, height]| Area {
-                x,
-                y,
-                width,
-                height,
-            }),
+            outline: outline(link, index),
         });
     }
     Ok(pictures)
+}
+
+fn outline(link: &SearchLink, index: u32) -> Option<Outline> {
+    let area = |&[x, y, width, height]: &[u32; 4]| {
+        Outline::Area(Area {
+            x,
+            y,
+            width,
+            height,
+        })
+    };
+    let corners = |all: &[i32; 8]| Outline::Corners([0, 2, 4, 6].map(|at| [all[at], all[at + 1]]));
+    (link.corners.get(&index).map(corners)).or(link.areas.get(&index).map(area))
 }
 
 async fn decode_in_browser(file: &File) -> Option<Picture> {
@@ -59,7 +63,11 @@ async fn decode_in_browser(file: &File) -> Option<Picture> {
     let bitmap = JsFuture::from(scope.create_image_bitmap_with_blob(file).ok()?)
         .await
         .ok()?;
-    let bitmap: ImageBitmap = bitmap.unchecked_into();
+    pixels_of(&bitmap.unchecked_into())
+}
+
+/// Reads a bitmap back, and closes it.
+pub fn pixels_of(bitmap: &ImageBitmap) -> Option<Picture> {
     let (width, height) = (bitmap.width(), bitmap.height());
     if u64::from(width) * u64::from(height) > MAX_PIXELS {
         return None;
@@ -70,8 +78,9 @@ async fn decode_in_browser(file: &File) -> Option<Picture> {
         .ok()??;
     let context: OffscreenCanvasRenderingContext2d = context.unchecked_into();
     context
-        .draw_image_with_image_bitmap(&bitmap, 0.0, 0.0)
+        .draw_image_with_image_bitmap(bitmap, 0.0, 0.0)
         .ok()?;
+    bitmap.close();
     let pixels = context
         .get_image_data(0.0, 0.0, width.into(), height.into())
         .ok()?

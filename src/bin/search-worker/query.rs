@@ -46,6 +46,7 @@ pub fn of(catalog: &'static Catalog, link: &SearchLink) -> Result<Query> {
         moments: moments(&link.like)?,
         more: moments(&link.more)?,
         less: moments(&link.less)?,
+        words: Some(link.words.clone()).filter(|words| !words.is_empty()),
         analogy,
         scope,
         ..Query::default()

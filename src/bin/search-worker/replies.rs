@@ -6,11 +6,13 @@ use moments_app::{
     failure::Result,
     messages::{
         Chart, Point, Rows, Still,
-        search::{GameArea, Hit, Results, Scene, ScoreGraph},
+        replay::Lead,
+        search::{GameArea, Hit, Line, Match, Results, Scene, ScoreGraph},
     },
     picture::thumbnail_url,
 };
 use moments_search::{self as search, TimelinePoint};
+use moments_site::GameEntry;
 use moments_tree::{CorpusId, Variable};
 use moments_vision::Area;
 
@@ -30,13 +32,53 @@ pub fn results(results: search::Results) -> Result<Results> {
         GameArea {
             size: [picture.width, picture.height],
             area: [x, y, width, height],
+            corners: picture
+                .corners
+                .and_then(|all| all.as_flattened().try_into().ok()),
         }
     });
+    let lead = |lead: search::Lead| -> Result<Lead> {
+        Ok(Lead {
+            sample: postcard::to_stdvec(&lead.sample)?.into(),
+            moments: lead.moments,
+        })
+    };
     Ok(Results {
-        confident: results.confident,
+        matched: matched(results.matched),
+        lead: results.lead.map(lead).transpose()?,
         areas: areas.collect(),
         scenes: results.scenes.iter().map(scene).collect::<Result<_>>()?,
     })
+}
+
+pub fn matched(matched: search::Match) -> Match {
+    match matched {
+        search::Match::None => Match::None,
+        search::Match::Game => Match::Game,
+        search::Match::Place => Match::Place,
+        search::Match::Frame => Match::Frame,
+    }
+}
+
+pub fn script(game: &GameEntry, lines: Vec<search::Line>) -> Vec<Line> {
+    let line = |search::Line {
+                    id,
+                    frame,
+                    altered,
+                    text,
+                }| {
+        let corpus = game
+            .corpora
+            .iter()
+            .find(|corpus| corpus.name == id.corpus)?;
+        Some(Line {
+            seconds: f64::from(frame) / corpus.frame_rate,
+            id,
+            altered,
+            text,
+        })
+    };
+    lines.into_iter().filter_map(line).collect()
 }
 
 /// The variables that say most of a result: those that the filter names, then those with a label,
@@ -60,10 +102,14 @@ fn scene(search::Scene { best, others }: &search::Scene) -> Result<Scene> {
     Ok(Scene {
         best: hit(best),
         thumbnail: Still {
-            url: thumbnail_url(&best.thumbnail)?,
+            url: best
+                .thumbnail
+                .as_ref()
+                .map_or(Ok(String::new()), thumbnail_url)?,
             altered: best.altered,
         },
         landmark: best.moment.corpus_id().moment(best.landmark),
+        text: best.text.clone(),
         others: others.iter().map(hit).collect(),
     })
 }

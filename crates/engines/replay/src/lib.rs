@@ -25,6 +25,7 @@ mod checkpoints;
 mod error;
 mod replay;
 mod script;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 
@@ -32,3 +33,4 @@ pub use checkpoints::CHECKPOINT_FRAMES;
 pub use error::ReplayError;
 pub use replay::{Replay, replay};
 pub use script::{Script, Waypoint};
+pub use surroundings::{Stretch, Surroundings};

@@ -242,3 +242,21 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_surroundings_of_neighbouring_moments_have_no_frame_twice() {
+    let rom = Rom::load(DEMO).unwrap();
+    let mut tree = MomentTree::new(rom.hash(), Setup::of(&rom), StateHash([0; 16]));
+    for (parent, frames) in [(0, 100), (1, 30), (2, 30), (1, 90)] {
+        let inputs = std::iter::repeat_n(Input::default(), frames).collect();
+        tree.push(MomentNumber(parent), inputs, StateHash([0; 16]));
+    }
+    let mut surroundings = crate::Surroundings::default();
+    let mut around = |number| {
+        let stretches = surroundings.of(&tree, MomentNumber(number)).into_iter();
+        Vec::from_iter(stretches.map(|of| (of.toward.0, of.frames)))
+    };
+    assert_eq!(around(1), [(2, 68..=130), (4, 101..=132)]);
+    assert_eq!(around(2), [(3, 131..=160)]);
+    assert_eq!(around(3), []);
+}

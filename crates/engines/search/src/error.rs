@@ -1,6 +1,7 @@
 //! Why a search stops, for good or until it has more files.
 
 use moments_stored::{Address, StoredError};
+use moments_text::MAX_WORDS;
 use moments_tree::{CorpusId, MomentId};
 use moments_vision::{ModelError, PictureError};
 
@@ -11,10 +12,18 @@ use crate::query::MAX_PICTURES;
 pub enum SearchError {
     #[error("{name}: {cause}")]
     Picture { name: String, cause: PictureError },
-    #[error("there is nothing to search for: give a picture, a moment or a RAM dump")]
+    #[error("there is nothing to search for: give a picture, words, a moment or a RAM dump")]
     EmptyQuery,
     #[error("a query may have at most {MAX_PICTURES} pictures, but this one has {0}")]
     TooManyPictures(usize),
+    #[error("give from 1 to {MAX_WORDS} words of letters or digits to search for")]
+    Words,
+    #[error("words cannot be searched for together with pictures, moments or marks")]
+    WordsAlone,
+    #[error(
+        "the index has no text yet; `moments index` reads it, and `moments publish` adds it to a site"
+    )]
+    NoText,
     #[error("the analogy's alpha must be a number from -100 to 100")]
     Alpha,
     #[error("the RAM dump is empty")]

@@ -13,6 +13,7 @@ use crate::position::{CorpusAt, ShardAt};
 use crate::query::Hit;
 use crate::ranking::Scored;
 use crate::scope::{OpenShard, Scope};
+use crate::text;
 
 /// Each moment's shard, and its position among that shard's members.
 fn locate(
@@ -160,6 +161,7 @@ pub(crate) fn game_files(
     files.require(game.corpora.iter().map(|corpus| corpus.directory))?;
     let mut all = vec![index.model, game.memory_model.file];
     all.extend(index.map);
+    all.extend(text::game_files(index, files, game)?);
     for corpus in &game.corpora {
         all.extend(corpus.files(&*files.get(corpus.directory)?));
     }

@@ -1,6 +1,7 @@
 //! The search for what a query's pictures show.
 //!
-//! A picture has several views: whole, inside its bars, inside a window, mirrored.
+//! A picture has several views: whole, inside its bars, inside a window, mirrored, or as a
+//! photographed screen.
 //! Views are tried until one matches. Then what the picture lacks is filled in from that match,
 //! which gives the model a whole frame to find closer ones with.
 
@@ -29,6 +30,13 @@ const AREA_MARGIN: f32 = 0.2;
 const MAX_ALIGNED: usize = 3;
 /// The first attempt and the retries that the budget allows for.
 const MAX_ATTEMPTS: usize = 6;
+/// How many views of a photographed screen are tried, besides those.
+const MAX_SCREENS: usize = 6;
+/// How many screens are embedded in all four turns.
+const TURNED_SCREENS: usize = 2;
+/// What a screen's likelihood loses for each that was proposed before it, and for being turned.
+const PLACE_DOUBT: f32 = 0.04;
+const TURN_DOUBT: f32 = 0.04;
 
 /// One view of each picture, and their mean vector.
 #[derive(Clone)]
@@ -54,10 +62,20 @@ enum ShortlistBy {
 /// A further attempt, which is made only if the best match so far calls for it.
 enum Retry {
     Area(Attempt),
+    /// Looks for screens, and puts their attempts next.
+    Photograph,
+    Screen(Attempt),
     Complete,
     Mirror,
     Layout,
     Palette,
+}
+
+/// One frame, as one view was compared with it.
+pub(crate) struct Comparison {
+    pub frame: Scored,
+    pub features: Features,
+    pub view: Arc<View>,
 }
 
 struct Best {
@@ -73,9 +91,10 @@ pub(crate) struct Matching {
     /// The attempt that is waiting for files.
     next: Option<Attempt>,
     attempts: usize,
+    max_attempts: usize,
     downloads: Downloads,
     scoring: Scoring,
-    compared: Vec<(Scored, Features)>,
+    compared: Vec<Comparison>,
     best: Option<Best>,
 }
 
@@ -93,29 +112,61 @@ impl Attempt {
     }
 }
 
+/// An attempt at one view, with how likely it is before anything is compared.
+fn rated(scope: &Scope, files: &mut Files, view: View) -> Result<(f32, Attempt), Halt> {
+    let prior = view.prior;
+    let attempt = Attempt::new(&*files.embedder(scope.model())?, vec![Arc::new(view)])?;
+    Ok((scope.nearness(files, &attempt.vector)? + prior, attempt))
+}
+
+fn likeliest(mut rated: Vec<(f32, Attempt)>, count: usize) -> Vec<Attempt> {
+    rated.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let least = rated.first().map_or(0.0, |best| best.0 - AREA_MARGIN);
+    rated.retain(|(likelihood, _)| *likelihood >= least);
+    (rated.into_iter().take(count))
+        .map(|(_, attempt)| attempt)
+        .collect()
+}
+
 /// Attempts at one picture's areas, likeliest first.
 fn attempts_by_area(
     scope: &Scope,
     files: &mut Files,
     screenshot: &Screenshot,
 ) -> Result<Vec<Attempt>, Halt> {
-    let embedder = files.embedder(scope.model())?;
-    let mut attempts = Vec::new();
-    for area in screenshot.areas() {
-        let attempt = Attempt::new(&embedder, vec![Arc::new(screenshot.view(area))])?;
-        attempts.push((
-            scope.nearness(files, &attempt.vector)? + attempt.views[0].prior,
-            attempt,
-        ));
+    let attempts = (screenshot.views().into_iter()).map(|view| rated(scope, files, view));
+    Ok(likeliest(attempts.collect::<Result<_, _>>()?, MAX_AREAS))
+}
+
+/// Attempts at the screens in a photograph, likeliest first. A picture that shows none may still be
+/// turned, which is tried if it comes nearer to the index than the `first` attempt does.
+fn attempts_by_screen(
+    scope: &Scope,
+    files: &mut Files,
+    screenshot: &Screenshot,
+    first: &Attempt,
+) -> Result<Vec<Attempt>, Halt> {
+    let screens = screenshot.photographed();
+    if screens.is_empty() {
+        let least = scope.nearness(files, &first.vector)? + first.views[0].prior;
+        let turns = first.views[0]
+            .turns()
+            .skip(1)
+            .map(|view| rated(scope, files, view));
+        let mut turns = turns.collect::<Result<Vec<_>, _>>()?;
+        turns.retain(|(likelihood, _)| *likelihood > least && !screenshot.is_chosen());
+        return Ok(likeliest(turns, 1));
     }
-    attempts.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let least = attempts[0].0 - AREA_MARGIN;
-    attempts.retain(|(likelihood, _)| *likelihood >= least);
-    Ok(attempts
-        .into_iter()
-        .take(MAX_AREAS)
-        .map(|(_, attempt)| attempt)
-        .collect())
+    let mut attempts = Vec::new();
+    for (place, screen) in screens.into_iter().enumerate() {
+        let turns = if place < TURNED_SCREENS { 4 } else { 1 };
+        for (turn, view) in screen.turns().take(turns).enumerate() {
+            let (likelihood, attempt) = rated(scope, files, view)?;
+            let doubt = PLACE_DOUBT * place as f32 + if turn > 0 { TURN_DOUBT } else { 0.0 };
+            attempts.push((likelihood - doubt, attempt));
+        }
+    }
+    Ok(likeliest(attempts, MAX_SCREENS))
 }
 
 impl Matching {
@@ -131,9 +182,9 @@ impl Matching {
             let first = attempts.remove(0);
             (
                 first,
-                attempts
+                [Retry::Photograph]
                     .into_iter()
-                    .map(Retry::Area)
+                    .chain(attempts.into_iter().map(Retry::Area))
                     .chain([
                         Retry::Complete,
                         Retry::Layout,
@@ -168,6 +219,7 @@ impl Matching {
             first,
             retries,
             attempts: 0,
+            max_attempts: MAX_ATTEMPTS,
             downloads: Downloads::new(scope.budget()),
             scoring,
             compared: Vec::new(),
@@ -176,7 +228,13 @@ impl Matching {
     }
 
     /// Makes the attempts that are worth making. After a halt it goes on where it was.
-    pub fn run(&mut self, scope: &Scope, files: &mut Files, top: usize) -> Result<(), Halt> {
+    pub fn run(
+        &mut self,
+        scope: &Scope,
+        files: &mut Files,
+        screenshot: &Screenshot,
+        top: usize,
+    ) -> Result<(), Halt> {
         let embedder = files.embedder(scope.model())?;
         loop {
             if let Some(attempt) = self.next.clone() {
@@ -189,14 +247,44 @@ impl Matching {
                 self.next = None;
                 self.attempts += 1;
             }
-            if self.attempts == MAX_ATTEMPTS {
+            if self.attempts == self.max_attempts {
                 return Ok(());
+            }
+            if let Some(Retry::Photograph) = self.retries.front() {
+                self.add_screens(scope, files, screenshot)?;
             }
             let Some(retry) = self.retries.pop_front() else {
                 return Ok(());
             };
             self.next = self.consider(retry, &embedder)?;
         }
+    }
+
+    /// Replaces [`Retry::Photograph`] with an attempt for each screen, unless a match is close already.
+    fn add_screens(
+        &mut self,
+        scope: &Scope,
+        files: &mut Files,
+        screenshot: &Screenshot,
+    ) -> Result<(), Halt> {
+        let screens = match &self.best {
+            Some(best) if self.scoring.is_close(&best.features) => Vec::new(),
+            _ => attempts_by_screen(scope, files, screenshot, &self.first)?,
+        };
+        self.retries.pop_front();
+        self.max_attempts += screens.len();
+        let is_lost =
+            (self.best.as_ref()).is_none_or(|best| !self.scoring.is_related(&best.features));
+        if is_lost && screens.len() > 1 {
+            // The wall around a screen would only mislead the later attempts.
+            self.first = screens[0].clone();
+            self.retries
+                .retain(|retry| !matches!(retry, Retry::Area(_) | Retry::Mirror));
+        }
+        for screen in screens.into_iter().rev() {
+            self.retries.push_front(Retry::Screen(screen));
+        }
+        Ok(())
     }
 
     fn consider(&mut self, retry: Retry, embedder: &Embedder) -> Result<Option<Attempt>, Halt> {
@@ -216,6 +304,12 @@ impl Matching {
                 is_fallback: true,
                 ..attempt
             }),
+            Retry::Screen(screen)
+                if !(scoring.is_close(features)
+                    || is_confident && attempt.views[0].is_photographed()) =>
+            {
+                Some(screen)
+            }
             Retry::Complete if scoring.is_related(features) && !scoring.is_final(features) => {
                 let shortlist_by = ShortlistBy::Frame(
                     embedder.embed(&attempt.views[0].completed(features.placement, thumbnail))?,
@@ -325,7 +419,11 @@ impl Matching {
                     score: found.score,
                     ..frames[found.candidate].clone()
                 };
-                self.compared.push((frame, found.features));
+                self.compared.push(Comparison {
+                    frame,
+                    features: found.features,
+                    view: view.clone(),
+                });
                 if (self.best.as_ref()).is_none_or(|best| found.score > best.score) {
                     self.best = Some(Best {
                         attempt: attempt.clone(),
@@ -369,22 +467,21 @@ impl Matching {
         best.filter(|_| self.is_confident())
     }
 
-    /// Whether the picture shows this frame, by the frame's best comparison.
-    pub fn is_confident_of(&self, frame: &Scored) -> bool {
-        let own = (self.compared.iter()).filter(|(other, _)| other.is_same_frame(frame));
-        own.min_by(|a, b| b.0.score.total_cmp(&a.0.score))
-            .is_some_and(|(_, features)| self.scoring.is_confident(features))
+    /// A frame's best comparison, if it has had one.
+    pub fn comparison_of(&self, frame: &Scored) -> Option<&Comparison> {
+        let own = (self.compared.iter()).filter(|other| other.frame.is_same_frame(frame));
+        own.min_by(|a, b| b.frame.score.total_cmp(&a.frame.score))
     }
 
     /// Every comparison so far. A frame comes once for each attempt that compared it.
-    pub fn compared(&self) -> &[(Scored, Features)] {
+    pub fn compared(&self) -> &[Comparison] {
         &self.compared
     }
 
     /// The frames compared so far, each with its best score, best first.
     pub fn ranked(&self) -> Vec<Scored> {
         let mut best = BTreeMap::<(ShardAt, u32), Scored>::new();
-        for (frame, _) in &self.compared {
+        for Comparison { frame, .. } in &self.compared {
             let entry = best.entry((frame.open.at, frame.member.row));
             let known = entry.or_insert_with(|| frame.clone());
             known.score = known.score.max(frame.score);

@@ -1,6 +1,7 @@
 //! What a search is asked and what it answers.
 
 use moments_index::Thumbnail;
+use moments_registration::Sample;
 use moments_tree::{CorpusId, MomentId, MomentNumber};
 use moments_vision::Area;
 use serde::Serialize;
@@ -30,7 +31,15 @@ pub struct QueryPicture {
     pub name: String,
     pub picture: Picture,
     /// Where the user says the game is. Without it the search finds out.
-    pub area: Option<Area>,
+    pub outline: Option<Outline>,
+}
+
+/// Where the game is in an upright picture, in pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outline {
+    Area(Area),
+    /// The x and y of each corner of a photographed screen, in order around it.
+    Corners([[i32; 2]; 4]),
 }
 
 /// A is to B as C is to what? The query is C + alpha(B - A).
@@ -55,6 +64,8 @@ pub struct Query {
     pub more: Vec<MomentId>,
     /// Results marked as not relevant.
     pub less: Vec<MomentId>,
+    /// Words on screen. A query that has any has none of the above.
+    pub words: Option<String>,
     /// The corpora to search; all of them if empty.
     pub scope: Vec<CorpusId>,
     /// How many scenes to return, up to [`MAX_SCENES`].
@@ -70,6 +81,7 @@ impl Default for Query {
             analogy: None,
             more: Vec::new(),
             less: Vec::new(),
+            words: None,
             scope: Vec::new(),
             top: 10,
         }
@@ -86,7 +98,10 @@ pub struct Hit {
     pub altered: bool,
     /// From 0 to 1; comparable within one search.
     pub score: f32,
-    pub thumbnail: Thumbnail,
+    /// A search for words gives none, as they would be most of its download.
+    pub thumbnail: Option<Thumbnail>,
+    /// For a search for words, the passage that has them.
+    pub text: Option<String>,
     /// The moment of the same corpus that stands for this one on the library's map.
     pub landmark: MomentNumber,
 }
@@ -109,17 +124,56 @@ pub struct Detected {
     pub area: Area,
     /// Whether the picture shows the game flipped left to right.
     pub mirrored: bool,
+    /// For a screen that is slanted or turned, its corners, clockwise from the game's top left.
+    /// The area is then the box around them.
+    pub corners: Option<[[i32; 2]; 4]>,
+}
+
+/// How much of what a picture shows has been found, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Match {
+    None,
+    /// The game, but another place in it.
+    Game,
+    /// The place, with sprites or counters that differ.
+    Place,
+    /// Nothing differs that can be told from the picture's own blur and noise.
+    Frame,
+}
+
+impl Match {
+    /// Whether it is the frame or the place.
+    pub fn is_confident(self) -> bool {
+        self >= Self::Place
+    }
+
+    /// Its name in JSON and CSV.
+    pub fn name(self) -> &'static str {
+        ["none", "game", "place", "frame"][self as usize]
+    }
+}
+
+/// What it takes to find the very frame of a picture, by replay.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lead {
+    pub sample: Sample,
+    /// The moments that it may be near, all of one game, likeliest first.
+    pub moments: Vec<MomentId>,
 }
 
 /// The answer to a [`Query`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Results {
-    /// Whether the first scene shows what a picture shows. True for a query without pictures.
-    pub confident: bool,
+    /// What the first scene has of a picture. For words it is the place if it has them all, and
+    /// for other queries always.
+    pub matched: Match,
     /// Best first.
     pub scenes: Vec<Scene>,
     /// One for each of the query's pictures.
     pub pictures: Vec<Detected>,
+    /// For one picture whose game was found.
+    pub lead: Option<Lead>,
 }
 
 /// A point on the graph of score against time.

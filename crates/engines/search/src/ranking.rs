@@ -73,7 +73,8 @@ impl Scored {
             frame: self.member.frame,
             altered: self.altered,
             score: self.score.clamp(0.0, 1.0),
-            thumbnail: pack.0[position].clone(),
+            thumbnail: Some(pack.0[position].clone()),
+            text: None,
             landmark: self.open.shard.pack_of(self.row()).0.landmark,
         })
     }

@@ -188,6 +188,16 @@ impl Scope {
         Ok(shards)
     }
 
+    pub fn corpora(&self) -> &[CorpusAt] {
+        &self.corpora
+    }
+
+    /// Whether a moment of a corpus in scope may be a result.
+    pub fn admits(&self, corpus: CorpusAt, number: u32) -> bool {
+        (self.selected.get(&corpus))
+            .is_none_or(|selected| selected.get(number as usize) == Some(&true))
+    }
+
     pub fn model(&self) -> Address {
         self.own_model.unwrap_or(self.index.model)
     }

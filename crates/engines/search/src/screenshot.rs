@@ -4,12 +4,14 @@ use std::sync::OnceLock;
 
 use image::{Rgb, RgbImage, imageops};
 use moments_index::{Thumbnail, palette};
+use moments_registration::{Quad, Sighting};
 use moments_vision::{
     Aligner, Area, PictureError, Placement, Span, check_size, decode, from_rgba, game_areas,
     is_screen_shaped, resize, thumbnail, whole,
 };
 
-use crate::query::{Detected, Picture, QueryPicture};
+use crate::photograph;
+use crate::query::{Detected, Outline, Picture, QueryPicture};
 
 /// The longest side at which a picture is kept. A game in a ninth of it keeps its own resolution.
 const MAX_SIDE: u32 = 800;
@@ -35,6 +37,8 @@ pub(crate) struct Screenshot {
     /// The part that is kept: what the user chose, or all.
     part: Area,
     is_chosen: bool,
+    /// The screen whose corners the user chose, in what is kept.
+    screen: Option<Quad>,
     pixels: RgbImage,
 }
 
@@ -50,6 +54,7 @@ pub(crate) struct View {
     detected: Detected,
     is_chosen: bool,
     aligner: OnceLock<Aligner>,
+    sighting: OnceLock<Sighting>,
 }
 
 impl Screenshot {
@@ -63,8 +68,16 @@ impl Screenshot {
             } => from_rgba(width, height, pixels)?,
         };
         let all = whole(&picture);
-        let part = query.area.map_or(all, |area| area.intersection(all));
+        let part = match query.outline {
+            None => all,
+            Some(Outline::Area(area)) => area.intersection(all),
+            Some(Outline::Corners(corners)) => photograph::bounds(corners).intersection(all),
+        };
         check_size(part.width, part.height)?;
+        let screen = match query.outline {
+            Some(Outline::Corners(corners)) => Some(photograph::screen_within(part, corners)?),
+            _ => None,
+        };
         let factor = part.width.max(part.height).div_ceil(MAX_SIDE);
         let pixels = if factor == 1 && part == all {
             picture
@@ -79,23 +92,65 @@ impl Screenshot {
         Ok(Self {
             size: (all.width, all.height),
             part,
-            is_chosen: query.area.is_some(),
+            is_chosen: query.outline.is_some(),
+            screen,
             pixels,
         })
     }
 
-    /// Where the game may be. The first is all that is kept.
-    pub fn areas(&self) -> Vec<Area> {
-        if self.is_chosen {
-            vec![whole(&self.pixels)]
-        } else {
-            game_areas(&self.pixels)
+    /// The views of where the game may be, if the picture is a screenshot or the user has said.
+    pub fn views(&self) -> Vec<View> {
+        match self.screen {
+            Some(screen) => self.rectified(screen).turns().collect(),
+            None if self.is_chosen => vec![self.view(whole(&self.pixels))],
+            None => Vec::from_iter(
+                game_areas(&self.pixels)
+                    .into_iter()
+                    .map(|area| self.view(area)),
+            ),
         }
+    }
+
+    /// Whether the user has said where the game is.
+    pub fn is_chosen(&self) -> bool {
+        self.is_chosen
+    }
+
+    /// The slanted screens that it may show, likeliest first.
+    pub fn photographed(&self) -> Vec<View> {
+        let screens = (!self.is_chosen).then(|| photograph::screens(&self.pixels));
+        screens
+            .into_iter()
+            .flatten()
+            .map(|screen| self.rectified(screen))
+            .collect()
+    }
+
+    fn rectified(&self, screen: Quad) -> View {
+        let corners = photograph::corners_in(self.part, screen);
+        let [width, height] = screen.size();
+        let pixels = photograph::rectify(&self.pixels, screen, VIEW_SIZE);
+        let area =
+            photograph::bounds(corners).intersection(Area::of_size(self.size.0, self.size.1));
+        let detected = Detected {
+            width: self.size.0,
+            height: self.size.1,
+            area,
+            mirrored: false,
+            corners: Some(corners),
+        };
+        View::new(
+            pixels,
+            whole(&self.pixels),
+            PRIOR_OF_SIZE * (width * height).sqrt(),
+            detected,
+            true,
+        )
     }
 
     /// Whether an area of `other` means the same here, as in the frames of one video.
     pub fn is_laid_out_like(&self, other: &Self) -> bool {
-        (self.size, self.part) == (other.size, other.part)
+        (self.size, self.part) == (other.size, other.part) && self.screen.is_none()
     }
 
     pub fn view(&self, area: Area) -> View {
@@ -112,25 +167,19 @@ impl Screenshot {
             area.width.min(VIEW_SIZE.0),
             area.height.min(VIEW_SIZE.1),
         );
-        View {
-            detected: Detected {
-                width: self.size.0,
-                height: self.size.1,
-                area: Area {
-                    x,
-                    y,
-                    width: across(area.right()) - x,
-                    height: down(area.bottom()) - y,
-                },
-                mirrored: false,
+        let detected = Detected {
+            width: self.size.0,
+            height: self.size.1,
+            area: Area {
+                x,
+                y,
+                width: across(area.right()) - x,
+                height: down(area.bottom()) - y,
             },
-            palette: palette(&thumbnail(&pixels)),
-            pixels,
-            area,
-            prior: prior(area, all),
-            is_chosen: self.is_chosen,
-            aligner: OnceLock::new(),
-        }
+            mirrored: false,
+            corners: None,
+        };
+        View::new(pixels, area, prior(area, all), detected, self.is_chosen)
     }
 }
 
@@ -145,21 +194,57 @@ fn prior(area: Area, all: Area) -> f32 {
 }
 
 impl View {
+    fn new(pixels: RgbImage, area: Area, prior: f32, detected: Detected, is_chosen: bool) -> Self {
+        Self {
+            palette: palette(&thumbnail(&pixels)),
+            pixels,
+            area,
+            prior,
+            detected,
+            is_chosen,
+            aligner: OnceLock::new(),
+            sighting: OnceLock::new(),
+        }
+    }
+
     pub fn aligner(&self) -> &Aligner {
         self.aligner.get_or_init(|| Aligner::new(&self.pixels))
     }
 
+    pub fn sighting(&self) -> &Sighting {
+        self.sighting.get_or_init(|| Sighting::new(&self.pixels))
+    }
+
     pub fn mirrored(&self) -> Self {
-        Self {
-            detected: Detected {
-                mirrored: !self.detected.mirrored,
+        let detected = Detected {
+            mirrored: !self.detected.mirrored,
+            ..self.detected
+        };
+        let pixels = imageops::flip_horizontal(&self.pixels);
+        Self::new(pixels, self.area, self.prior, detected, self.is_chosen)
+    }
+
+    pub fn is_photographed(&self) -> bool {
+        self.detected.corners.is_some()
+    }
+
+    /// It as it is, and with each other corner as the game's top left.
+    pub fn turns(&self) -> impl Iterator<Item = Self> {
+        let turn = |(pixels, mut corners): (RgbImage, [[i32; 2]; 4])| {
+            corners.rotate_left(1);
+            (imageops::rotate270(&pixels), corners)
+        };
+        let corners = (self.detected.corners)
+            .unwrap_or(photograph::corners_in(self.detected.area, Quad::WHOLE));
+        (0..4).map(move |turns| {
+            let (pixels, corners) =
+                (0..turns).fold((self.pixels.clone(), corners), |of, _| turn(of));
+            let detected = Detected {
+                corners: Some(corners),
                 ..self.detected
-            },
-            pixels: imageops::flip_horizontal(&self.pixels),
-            aligner: OnceLock::new(),
-            palette: self.palette.clone(),
-            ..*self
-        }
+            };
+            Self::new(pixels, self.area, self.prior, detected, true)
+        })
     }
 
     /// The game area, less any margin that a match at `placement` shows to be outside the frame.

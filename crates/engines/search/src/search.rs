@@ -1,6 +1,7 @@
 //! One query on its way to an answer.
 
 use moments_index::{MemoryModel, mean_direction};
+use moments_text::Words;
 use moments_tree::{CorpusId, MomentId};
 use moments_vision::MemoryEncoder;
 
@@ -8,15 +9,18 @@ use crate::budget::Downloads;
 use crate::error::{Halt, SearchError};
 use crate::feedback::QueryVector;
 use crate::files::Files;
+use crate::judging::{GameEvidence, Judging, PlaceEvidence};
 use crate::lookup;
 use crate::marks::Marks;
 use crate::matching::Matching;
 use crate::position::{CorpusAt, ShardAt};
-use crate::query::{Hit, MAX_PICTURES, MAX_SCENES, Query, Results, TimelinePoint};
+use crate::query::{Hit, MAX_PICTURES, MAX_SCENES, Match, Query, Results, TimelinePoint};
 use crate::ranking::{Scored, rank_frames, rank_moments, scenes, shortlist, with_repeats};
 use crate::scope::{Scope, Selection};
 use crate::scoring::{Features, Scoring};
 use crate::screenshot::Screenshot;
+use crate::text;
+use crate::verification::{Case, Verification};
 
 /// A query that a [`crate::Searcher`] is answering.
 pub struct Search {
@@ -24,14 +28,17 @@ pub struct Search {
     query: Query,
     scope: Scope,
     scoring: Scoring,
+    judging: Judging,
+    words: Option<Words>,
     screenshots: Vec<Screenshot>,
     matching: Option<Matching>,
+    verification: Verification,
 }
 
 impl Search {
     pub(crate) fn new(
         shared: &Scope,
-        scoring: Scoring,
+        (scoring, judging): (Scoring, Judging),
         mut query: Query,
         selection: Option<Selection>,
     ) -> Result<Self, SearchError> {
@@ -48,7 +55,13 @@ impl Search {
         let named = named_moments(&query);
         let is_empty =
             screenshots.is_empty() && named.len() == query.less.len() && query.ram.is_none();
-        if is_empty && selection.is_none() {
+        let words =
+            (query.words.as_deref()).map(|words| Words::new(words).ok_or(SearchError::Words));
+        let words = words.transpose()?;
+        if words.is_some() && !(is_empty && named.is_empty()) {
+            return Err(SearchError::WordsAlone);
+        }
+        if is_empty && words.is_none() && selection.is_none() {
             return Err(SearchError::EmptyQuery);
         }
         if query
@@ -72,9 +85,34 @@ impl Search {
             query,
             scope,
             scoring,
+            judging,
+            words,
             screenshots,
             matching: None,
+            verification: Verification::default(),
         })
+    }
+
+    /// The moments whose full pictures would make its last results surer. Give each to
+    /// [`Self::show`], and advance again.
+    pub fn wanted(&self) -> Vec<MomentId> {
+        self.verification.wanted.clone()
+    }
+
+    /// Takes a wanted moment's picture as a PNG file, or that it has none.
+    pub fn show(&mut self, moment: &MomentId, png: Option<&[u8]>) {
+        let picture = png.and_then(|png| moments_vision::decode(png).ok());
+        self.verification.show(moment, picture);
+    }
+
+    /// What its last results' match rested on, for each frame that may have been the place.
+    pub fn place_evidence(&self) -> &[(MomentId, PlaceEvidence)] {
+        &self.verification.places
+    }
+
+    /// The same for the best frame of each game that the picture may have been from.
+    pub fn game_evidence(&self) -> &[(MomentId, GameEvidence)] {
+        &self.verification.games
     }
 
     fn is_pictures_only(&self) -> bool {
@@ -95,6 +133,9 @@ impl Search {
     }
 
     pub(crate) fn preview(&mut self, files: &mut Files) -> Result<Option<Results>, Halt> {
+        if self.words.is_some() {
+            return Ok(None);
+        }
         self.embed_pictures(files)?;
         (self.matching.as_ref())
             .filter(|_| self.is_pictures_only())
@@ -103,6 +144,9 @@ impl Search {
     }
 
     pub(crate) fn advance(&mut self, files: &mut Files) -> Result<Results, Halt> {
+        if let Some(words) = &self.words {
+            return text::find(&self.scope, files, words, self.query.top);
+        }
         self.embed_pictures(files)?;
         let Query {
             top,
@@ -114,24 +158,38 @@ impl Search {
             ..
         } = self.query;
         if let Some(matching) = &mut self.matching {
-            matching.run(&self.scope, files, top + less.len())?;
+            matching.run(&self.scope, files, &self.screenshots[0], top + less.len())?;
         }
         let marks = Marks::of(&self.scope, files, &self.query)?;
         let matching = self.matching.as_ref();
         let by_pictures =
             matching.filter(|_| moments.is_empty() && analogy.is_none() && ram.is_none());
-        let ranked = match by_pictures {
+        let mut ranked = match by_pictures {
             Some(matching) if more.is_empty() => {
                 marks.thin(&self.scope, with_repeats(&matching.ranked()))
             }
             _ => self.rank_by_vector(files, &marks, by_pictures.and_then(Matching::matched))?,
         };
-        let confident = match by_pictures {
-            Some(matching) => (ranked.first()).is_some_and(|first| matching.is_confident_of(first)),
-            None => matching.is_none_or(Matching::is_confident),
-        };
+        let (mut matched, mut lead) = (Match::Place, None);
+        if let Some(matching) = matching {
+            let own = by_pictures.is_none().then(|| matching.ranked());
+            let verdict = self.verification.judge(&Case {
+                index: &self.scope.index,
+                matching,
+                ranked: own.as_deref().unwrap_or(&ranked),
+                scoring: &self.scoring,
+                judging: &self.judging,
+            });
+            matched = verdict.matched;
+            if own.is_none() && !ranked.is_empty() {
+                ranked[verdict.rank].score = ranked[0].score;
+                ranked[..=verdict.rank].rotate_right(1);
+                lead = verdict.lead.filter(|_| self.screenshots.len() == 1);
+            }
+        }
         Ok(Results {
-            confident,
+            matched,
+            lead,
             scenes: scenes(&self.scope.index, files, &ranked, top)?,
             pictures: matching.map(Matching::detected).unwrap_or_default(),
         })
@@ -165,7 +223,7 @@ impl Search {
 
     pub(crate) fn comparisons(&self, files: &mut Files) -> Result<Vec<(Hit, Features)>, Halt> {
         (self.matching.iter().flat_map(Matching::compared))
-            .map(|(frame, features)| Ok((frame.hit(&self.scope.index, files)?, *features)))
+            .map(|of| Ok((of.frame.hit(&self.scope.index, files)?, of.features)))
             .collect()
     }
 
@@ -264,7 +322,8 @@ fn preview(
         budget.preview,
     )?;
     Ok(Results {
-        confident: false,
+        matched: Match::None,
+        lead: None,
         scenes: scenes(&scope.index, files, &ranked, top)?,
         pictures: matching.detected(),
     })

@@ -8,16 +8,19 @@ use moments_tree::{CorpusId, MomentId};
 
 use crate::error::{SearchError, Step, step};
 use crate::files::Files;
+use crate::judging::Judging;
 use crate::lookup;
 use crate::query::{Hit, Query, Results, TimelinePoint};
 use crate::scope::{Scope, Selection};
 use crate::scoring::{Features, Scoring};
 use crate::search::Search;
+use crate::text::{self, Line};
 
 /// Answers queries over one index, and keeps a bounded cache of its files.
 pub struct Searcher {
     shared: Scope,
     scoring: Scoring,
+    judging: Judging,
     files: Files,
 }
 
@@ -32,6 +35,7 @@ impl Searcher {
         Self {
             shared: Scope::shared(Arc::new(index)),
             scoring: Scoring::DEFAULT,
+            judging: Judging::DEFAULT,
             files: Files::default(),
         }
     }
@@ -57,6 +61,11 @@ impl Searcher {
         self.scoring = scoring;
     }
 
+    /// The same for the coefficients that judge a match.
+    pub fn set_judging(&mut self, judging: Judging) {
+        self.judging = judging;
+    }
+
     /// Drops the cached files but for the models and the routing table.
     pub fn forget_files(&mut self) {
         self.files.clear();
@@ -71,7 +80,7 @@ impl Searcher {
     /// Checks a query and decodes its pictures. Files that have long gone unused are dropped here.
     pub fn start(&mut self, query: Query) -> Result<Search, SearchError> {
         self.files.trim();
-        Search::new(&self.shared, self.scoring, query, None)
+        Search::new(&self.shared, (self.scoring, self.judging), query, None)
     }
 
     /// The same for a search that only some moments may answer. The query may then be empty, which
@@ -82,7 +91,12 @@ impl Searcher {
         selection: Selection,
     ) -> Result<Search, SearchError> {
         self.files.trim();
-        Search::new(&self.shared, self.scoring, query, Some(selection))
+        Search::new(
+            &self.shared,
+            (self.scoring, self.judging),
+            query,
+            Some(selection),
+        )
     }
 
     /// First results for a query of pictures alone, by their vectors. They take a fraction of the
@@ -126,6 +140,11 @@ impl Searcher {
         count: usize,
     ) -> Result<Step<Vec<Hit>>, SearchError> {
         step(lookup::browse(&self.shared, &mut self.files, corpus, count))
+    }
+
+    /// All the text of a game, each passage once, in order of frame.
+    pub fn script(&mut self, game: &str) -> Result<Step<Vec<Line>>, SearchError> {
+        step(text::script(&self.shared, &mut self.files, game))
     }
 
     /// Every file, but for the index itself, that searching a game offline takes.

@@ -56,6 +56,7 @@ fn scope_of(shards: &[&[f32]], files: &mut Files) -> Scope {
         });
     }
     let corpus = CorpusIndex {
+        transcript: None,
         name: "corpus".into(),
         moments: 2,
         altered: None,
@@ -73,6 +74,7 @@ fn scope_of(shards: &[&[f32]], files: &mut Files) -> Scope {
         corpora: vec![corpus],
     };
     Scope::shared(Arc::new(SearchIndex {
+        text: None,
         model: unused.file,
         map: None,
         bundled: false,

@@ -32,6 +32,8 @@ pub enum PictureError {
     TooLarge(u32, u32),
     #[error("{0}x{1} pixels is too small to search for; the least is {MIN_SIDE}x{MIN_SIDE}")]
     TooSmall(u32, u32),
+    #[error("the four corners do not enclose a screen; give them in order around it")]
+    Corners,
 }
 
 impl From<ImageError> for PictureError {
@@ -43,7 +45,7 @@ impl From<ImageError> for PictureError {
     }
 }
 
-/// Decodes PNG, JPEG, WebP, GIF or BMP, upright, with transparent parts black.
+/// Decodes PNG, JPEG, WebP, GIF or BMP, upright, in sRGB, with transparent parts black.
 pub fn decode(file: &[u8]) -> Result<RgbImage, PictureError> {
     if file.is_empty() {
         return Err(PictureError::Empty);
@@ -66,13 +68,30 @@ pub fn decode(file: &[u8]) -> Result<RgbImage, PictureError> {
         return Err(PictureError::Damaged("the JPEG data ends early".into()));
     }
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let profile = decoder.icc_profile().ok().flatten();
     let mut picture = DynamicImage::from_decoder(decoder)?;
     picture.apply_orientation(orientation);
-    if picture.color().has_alpha() {
-        Ok(over_black(&picture.into_rgba8()))
+    let mut picture = if picture.color().has_alpha() {
+        over_black(&picture.into_rgba8())
     } else {
-        Ok(picture.into_rgb8())
+        picture.into_rgb8()
+    };
+    if let Some(transform) = profile.and_then(|profile| to_srgb(&profile)) {
+        transform.apply(&mut picture);
     }
+    Ok(picture)
+}
+
+/// Like a browser, this passes over a profile that is damaged or is not for RGB.
+fn to_srgb(profile: &[u8]) -> Option<qcms::Transform> {
+    const COLOUR_SPACE: std::ops::Range<usize> = 16..20;
+    profile.get(COLOUR_SPACE).filter(|space| space == b"RGB ")?;
+    let (from, mut to) = (
+        qcms::Profile::new_from_slice(profile, false)?,
+        qcms::Profile::new_sRGB(),
+    );
+    to.precache_output_transform();
+    qcms::Transform::new(&from, &to, qcms::DataType::RGB8, qcms::Intent::Perceptual)
 }
 
 /// Takes pixels that were decoded elsewhere, four bytes each, under the same limits.

@@ -292,3 +292,57 @@ proptest! {
         prop_assert!((agreement.explained_variance + agreement.gradient_correlation + agreement.colour_difference).is_finite());
     }
 }
+
+/// An ICC profile with sRGB's primaries and linear light.
+fn linear_profile() -> Vec<u8> {
+    let primary = |xyz: [f32; 3]| {
+        let numbers = xyz.map(|value| ((value * 65536.0) as u32).to_be_bytes());
+        [&b"XYZ \0\0\0\0"[..], numbers.as_flattened()].concat()
+    };
+    let identity = b"curv\0\0\0\0\0\0\0\0".to_vec();
+    let tags = [
+        (b"rXYZ", primary([0.4361, 0.2225, 0.0139])),
+        (b"gXYZ", primary([0.3851, 0.7169, 0.0971])),
+        (b"bXYZ", primary([0.1431, 0.0606, 0.7141])),
+        (b"rTRC", identity.clone()),
+        (b"gTRC", identity.clone()),
+        (b"bTRC", identity),
+    ];
+    let (mut profile, mut data) = (vec![0; 128], Vec::new());
+    profile[8..24].copy_from_slice(b"\x02\0\0\0mntrRGB XYZ ");
+    profile[36..40].copy_from_slice(b"acsp");
+    profile.extend((tags.len() as u32).to_be_bytes());
+    for (name, value) in &tags {
+        let start = 132 + 12 * tags.len() + data.len();
+        profile.extend(
+            [
+                **name,
+                (start as u32).to_be_bytes(),
+                (value.len() as u32).to_be_bytes(),
+            ]
+            .concat(),
+        );
+        data.extend(value);
+    }
+    profile.append(&mut data);
+    let length = (profile.len() as u32).to_be_bytes();
+    profile[..4].copy_from_slice(&length);
+    profile
+}
+
+#[test]
+fn a_colour_profile_is_honoured_and_a_damaged_one_is_passed_over() {
+    use image::{ImageEncoder, codecs::png::PngEncoder};
+    for (profile, expected) in [
+        (linear_profile(), 188),
+        (linear_profile()[..90].to_vec(), 128),
+    ] {
+        let mut file = Vec::new();
+        let mut encoder = PngEncoder::new(&mut file);
+        encoder.set_icc_profile(profile).unwrap();
+        RgbImage::from_pixel(16, 16, Rgb([128; 3]))
+            .write_with_encoder(encoder)
+            .unwrap();
+        assert!(decode(&file).unwrap()[(0, 0)][1].abs_diff(expected) <= 1);
+    }
+}

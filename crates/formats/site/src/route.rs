@@ -3,14 +3,15 @@
 //! ```text
 //! moment=ID&state=HEX[&play=DATA]     a moment, or the state that more play reaches from it
 //! embed=ID&state=HEX[&play=DATA]      the same, as a player for an iframe
-//! search[&pictures=N][&area=I:X,Y,W,H]…[&like=ID]…[&more=ID]…[&less=ID]…
-//!       [&analogy=ID,ID,ID,PERCENT][&in=GAME[/CORPUS]]…[&where=FILTER]
-//! browse[=GAME/CORPUS]    saved=KEY    storage
+//! search[&pictures=N][&area=I:X,Y,W,H]…[&corners=I:X,Y,X,Y,X,Y,X,Y]…[&words=WORDS]
+//!       [&like=ID]…[&more=ID]…[&less=ID]…[&analogy=ID,ID,ID,PERCENT]
+//!       [&in=GAME[/CORPUS]]…[&where=FILTER]
+//! video=KEY    script=GAME    browse[=GAME/CORPUS]    saved=KEY    storage
 //! ```
 //!
 //! The first name selects the form, so a later format takes a new one. `DATA` is a stored file,
 //! with its own version, in base64url. Unknown names after the first are ignored. The whole is
-//! percent-decoded before it is split, so `&` and `%` in a `FILTER` are escaped twice.
+//! percent-decoded before it is split, so `&` and `%` in `FILTER` and `WORDS` are escaped twice.
 
 use std::{collections::BTreeMap, fmt, str::FromStr};
 
@@ -26,7 +27,7 @@ use crate::moment_file::check_length;
 /// How many hex digits of a state hash a link carries.
 const STATE_DIGITS: usize = 12;
 
-/// What a filter escapes: all that a browser would, or that could end a link in running text.
+/// What typed text escapes: all that a browser would, or that could end a link in running text.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'=').remove(b'-');
 
 /// What a page shows.
@@ -37,6 +38,10 @@ pub enum Route {
     Home,
     /// A query's results.
     Search(SearchLink),
+    /// The timeline of a video that this tab was given.
+    Video(u32),
+    /// The text of the game of this name.
+    Script(String),
     /// One moment.
     Moment(MomentLink),
     /// One moment's player, without the page around it.
@@ -67,6 +72,10 @@ pub struct SearchLink {
     pub pictures: Option<u32>,
     /// The game areas that the visitor chose, by picture: x, y, width and height.
     pub areas: BTreeMap<u32, [u32; 4]>,
+    /// The same for photographed screens: the x and y of four corners.
+    pub corners: BTreeMap<u32, [i32; 8]>,
+    /// Words on screen, as they were typed.
+    pub words: String,
     /// Moments to search with.
     pub like: Vec<MomentId>,
     /// Results marked as relevant.
@@ -186,6 +195,7 @@ impl SearchLink {
 
     fn has_no_example(&self) -> bool {
         self.pictures.is_none()
+            && self.words.is_empty()
             && self.analogy.is_none()
             && self.like.is_empty()
             && self.more.is_empty()
@@ -198,7 +208,12 @@ impl SearchLink {
             "more" => self.more.push(value.parse().ok()?),
             "less" => self.less.push(value.parse().ok()?),
             "in" => self.scope.push(plain(name, value).ok()?),
-            "where" => self.filter = percent_decode_str(value).decode_utf8_lossy().trim().into(),
+            "where" => self.filter = typed(value),
+            "words" => self.words = typed(value),
+            "corners" => {
+                let (picture, corners) = value.split_once(':')?;
+                self.corners.insert(picture.parse().ok()?, list(corners)?);
+            }
             "area" => {
                 let (picture, area) = value.split_once(':')?;
                 self.areas.insert(picture.parse().ok()?, list(area)?);
@@ -222,6 +237,10 @@ fn plain(name: &str, value: &str) -> Result<String, LinkError> {
     }
 }
 
+fn typed(value: &str) -> String {
+    percent_decode_str(value).decode_utf8_lossy().trim().into()
+}
+
 fn list<T: FromStr, const N: usize>(text: &str) -> Option<[T; N]> {
     let items: Option<Vec<T>> = text.split(',').map(|item| item.parse().ok()).collect();
     items?.try_into().ok()
@@ -234,6 +253,10 @@ impl fmt::Display for SearchLink {
         }
         for (picture, [x, y, width, height]) in &self.areas {
             write!(f, "&area={picture}:{x},{y},{width},{height}")?;
+        }
+        for (picture, [first, rest @ ..]) in &self.corners {
+            write!(f, "&corners={picture}:{first}")?;
+            rest.iter().try_for_each(|number| write!(f, ",{number}"))?;
         }
         for (name, ids) in [
             ("like", &self.like),
@@ -248,9 +271,11 @@ impl fmt::Display for SearchLink {
         for name in &self.scope {
             write!(f, "&in={name}")?;
         }
-        if !self.filter.is_empty() {
-            let filter = self.filter.replace('%', "%25").replace('&', "%26");
-            write!(f, "&where={}", utf8_percent_encode(&filter, ESCAPED))?;
+        for (name, text) in [("words", &self.words), ("where", &self.filter)] {
+            if !text.is_empty() {
+                let text = text.replace('%', "%25").replace('&', "%26");
+                write!(f, "&{name}={}", utf8_percent_encode(&text, ESCAPED))?;
+            }
         }
         Ok(())
     }
@@ -274,6 +299,12 @@ impl FromStr for Route {
             "saved" => Self::Saved(plain(page, subject)?),
             "browse" => Self::Browse(Some(plain(page, subject)?).filter(|name| !name.is_empty())),
             "storage" => Self::Storage,
+            "video" => Self::Video(
+                subject
+                    .parse()
+                    .map_err(|_| LinkError::Damaged(page.into()))?,
+            ),
+            "script" => Self::Script(plain(page, subject)?),
             "search" => {
                 let mut link = SearchLink::default();
                 for (name, value) in parts {
@@ -298,6 +329,8 @@ impl fmt::Display for Route {
             Self::Search(link) => write!(f, "#search{link}"),
             Self::Moment(link) => write!(f, "#moment={link}"),
             Self::Embed(link) => write!(f, "#embed={link}"),
+            Self::Video(key) => write!(f, "#video={key}"),
+            Self::Script(game) => write!(f, "#script={game}"),
             Self::Saved(key) => write!(f, "#saved={key}"),
             Self::Browse(None) => write!(f, "#browse"),
             Self::Browse(Some(corpus)) => write!(f, "#browse={corpus}"),
@@ -331,6 +364,10 @@ mod tests {
             "#search&pictures=3&area=1:2,3,4,5&like=a/b/1&more=a/b/2&more=a/b/3&less=a/b/4\
              &analogy=a/b/5,a/b/6,a/b/7,150&in=a&in=c/d",
             "#search&where=room%20==%203",
+            "#search&pictures=3&corners=0:-2,1,90,4,88,70,3,60",
+            "#search&words=salt%20%2526%20pepper%21",
+            "#video=5",
+            "#script=a",
             "#browse",
             "#browse=a/b",
             "#saved=12-auto",

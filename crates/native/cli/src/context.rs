@@ -63,6 +63,15 @@ impl Context {
             .with_finish(ProgressFinish::AndClear)
     }
 
+    /// The same for work whose length is not known.
+    pub fn counter(&self, label: &str, unit: &'static str) -> ProgressBar {
+        let style = ProgressStyle::with_template("{prefix} {human_pos} {msg}");
+        (self
+            .progress(label, 0)
+            .with_style(style.expect("the template is valid")))
+        .with_message(unit)
+    }
+
     /// Whether Ctrl-C was pressed. Once a command has asked, the first Ctrl-C is left to it to
     /// act on, and only a second one ends it.
     pub fn interrupted(&self) -> bool {

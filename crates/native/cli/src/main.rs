@@ -11,6 +11,7 @@ mod crawling;
 mod emulation;
 mod episodes;
 mod failures;
+mod ffmpeg;
 mod game_argument;
 mod guiding;
 mod numbers;
@@ -41,8 +42,10 @@ enum Command {
     Add(commands::add::Args),
     /// Embed the moments that are not yet searchable, or switch to another model
     Index(commands::index::Args),
-    /// Find the moments that a screenshot shows
-    Search(commands::search::Args),
+    /// Find the moments that a screenshot, a photograph, a video or some words show
+    Search(Box<commands::search::Args>),
+    /// List the text that a game shows
+    Script(commands::script::Args),
     /// Fine-tune the model on your games, or train a new one
     #[cfg(feature = "train")]
     Train(commands::train::Args),
@@ -105,7 +108,8 @@ fn run(Cli { command, context }: Cli) -> Result<()> {
     match command {
         Command::Add(args) => commands::add::run(args, &context),
         Command::Index(args) => commands::index::run(args, &context),
-        Command::Search(args) => commands::search::run(args, &context),
+        Command::Search(args) => commands::search::run(&args, &context),
+        Command::Script(args) => commands::script::run(args, &context),
         #[cfg(feature = "train")]
         Command::Train(args) => commands::train::run(args, &context),
         Command::Eval(args) => commands::eval::run(args, &context),

@@ -92,7 +92,7 @@ pub(crate) fn picture_query(moment: CorpusMoment, picture: &RgbImage) -> Query {
         pictures: vec![QueryPicture {
             name: moment.id().to_string(),
             picture,
-            area: None,
+            outline: None,
         }],
         ..Query::default()
     }
@@ -121,8 +121,10 @@ pub(crate) fn ask(
     Ok(Answer {
         is_hit: found.map_or(Ok(false), |found| target.is_hit(found))?,
         is_right_game: found.is_some_and(|found| found.corpus.game().name() == game),
-        is_confident: results.confident,
-        is_confident_when_absent: absent.transpose()?.map(|results| results.confident),
+        is_confident: results.matched.is_confident(),
+        is_confident_when_absent: absent
+            .transpose()?
+            .map(|results| results.matched.is_confident()),
         seconds,
     })
 }

@@ -79,6 +79,7 @@ impl Layout {
         corpus: &Corpus,
         memory: &MemoryEmbedder,
         own: Option<(Address, Vec<Part>)>,
+        transcript: Address,
     ) -> Result<CorpusIndex> {
         let memories = memory.embed_corpus(corpus)?;
         let mut directory = Directory {
@@ -104,6 +105,7 @@ impl Layout {
             name: corpus.name().to_owned(),
             moments: memories.len() as u32,
             altered: Some(corpus.tree().altered()),
+            transcript: Some(transcript),
             routes: self.routes,
             directory: store.put(&directory)?,
             map: self.map,

@@ -12,6 +12,9 @@ pub enum IndexError {
     /// A model cannot be loaded or run.
     #[error(transparent)]
     Model(#[from] ModelError),
+    /// The network that reads text cannot be run.
+    #[error("the text cannot be read: {0:#}")]
+    Reader(moments_reader::ReaderError),
     /// The [`crate::Progress`] callback asked to stop.
     #[error("indexing was interrupted; `moments index` goes on from here")]
     Interrupted,

@@ -2,22 +2,25 @@
 
 use moments_index::{CorpusIndex, Edition, GameIndex, MemoryModel, Model};
 use moments_library::{Corpus, Game, LibraryError};
+use moments_reader::Reader;
 use moments_stored::Address;
 use moments_vision::Embedder;
 use serde::Serialize;
 
-use crate::Result;
 use crate::corpus::Layout;
 use crate::frames::{self, read_frames};
 use crate::memory::{MemoryEmbedder, fit_projection};
 use crate::models::Models;
 use crate::store::Store;
+use crate::{IndexError, Result, text};
 
 /// What an update embedded.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Updated {
     pub corpora: usize,
     pub moments: u64,
+    /// How many moments had their text read.
+    pub transcribed: u64,
     /// The games that it could not bring up to date.
     pub skipped: Vec<Skipped>,
 }
@@ -60,6 +63,11 @@ pub(crate) fn is_current(entry: Option<&GameIndex>, corpora: &[Corpus]) -> bool 
             .all(|(entry, corpus)| covers(entry, corpus))
 }
 
+/// Whether the text of all its corpora has been read.
+pub(crate) fn is_transcribed(entry: &GameIndex) -> bool {
+    entry.corpora.iter().all(|of| of.transcript.is_some())
+}
+
 /// A game's entries from before, whose files are in the store. Each list has the library's own first.
 #[derive(Default)]
 pub(crate) struct Earlier {
@@ -74,6 +82,8 @@ pub(crate) struct Job<'a> {
     pub models: &'a Models<'a>,
     pub model: Address,
     pub embedder: Embedder,
+    /// Loaded when it is first needed.
+    pub reader: Option<Reader>,
     pub advance: &'a (dyn Fn(u64) -> Result<()> + Sync),
     pub updated: Updated,
 }
@@ -86,6 +96,7 @@ impl Job<'_> {
         }
         if let ([whole], [_]) = (&earlier.vectors[..], &earlier.models[..])
             && is_current(Some(whole), &corpora)
+            && is_transcribed(whole)
             && !self.models.concern(game)
         {
             (self.advance)(corpora.iter().map(|corpus| u64::from(count(corpus))).sum())?;
@@ -109,7 +120,8 @@ impl Job<'_> {
                 .max_by_key(|entry| entry.moments);
             let own_model =
                 (earlier.models.iter()).find_map(|entry| entry.corpus(corpus.name())?.own_model);
-            entries.push(self.index_corpus(corpus, known, own_model, &memory)?);
+            let transcript = self.transcript(corpus, earlier)?;
+            entries.push(self.index_corpus(corpus, known, own_model, &memory, transcript)?);
         }
         Ok(Some(GameIndex {
             name: game.name().to_owned(),
@@ -120,12 +132,31 @@ impl Job<'_> {
         }))
     }
 
+    /// Text does not depend on the model, so any earlier entry of the whole corpus has it.
+    fn transcript(&mut self, corpus: &Corpus, earlier: &Earlier) -> Result<Address> {
+        let entries = (earlier.vectors.iter().chain(&earlier.models))
+            .filter_map(|entry| entry.corpus(corpus.name()));
+        let mut known = entries
+            .filter(|entry| covers(entry, corpus))
+            .filter_map(|of| of.transcript);
+        if let Some(file) = known.find(|file| self.store.bytes(*file).is_ok()) {
+            return Ok(file);
+        }
+        let reader = self.reader.take().map_or_else(Reader::new, Ok);
+        let reader = self.reader.insert(reader.map_err(IndexError::Reader)?);
+        let advance = self.advance;
+        let transcript = text::transcribe(corpus, reader, &|| advance(0))?;
+        self.updated.transcribed += u64::from(count(corpus));
+        Ok(self.store.put(&transcript)?.file)
+    }
+
     fn index_corpus(
         &mut self,
         corpus: &Corpus,
         known: Option<&CorpusIndex>,
         mut own_model: Option<Address>,
         memory: &MemoryEmbedder,
+        transcript: Address,
     ) -> Result<CorpusIndex> {
         let store = self.store;
         let current = known.filter(|entry| covers(entry, corpus));
@@ -163,7 +194,7 @@ impl Job<'_> {
                 Some((model, layout.write_own(store, corpus, &embedder)?))
             }
         };
-        layout.finish(store, corpus, memory, own)
+        layout.finish(store, corpus, memory, own, transcript)
     }
 
     fn note(&mut self, moments: u32) {

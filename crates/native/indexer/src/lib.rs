@@ -20,6 +20,7 @@ mod memory;
 mod models;
 mod routing;
 mod store;
+mod text;
 mod update;
 mod verify;
 
@@ -33,5 +34,6 @@ pub use memory::{MemoryEmbedder, fit_projection};
 pub use models::{DEFAULT_MODEL, Models, model};
 pub use routing::cover;
 pub use store::Store;
+pub use text::write_text_index;
 pub use update::{Progress, adopt, update, update_with};
 pub use verify::{repair, verify};

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use moments_index::SearchIndex;
 use moments_library::{HashedFolder, Library, LibraryError, files};
 use moments_stored::{Address, Part, Stored, decode, encode};
+use moments_text::TextIndex;
 
 use crate::Result;
 
@@ -74,7 +75,19 @@ impl Store {
     }
 
     pub(crate) fn put<T: Stored>(&self, value: &T) -> Result<Part> {
-        Ok(self.folder.put(&encode(value))?.into())
+        Ok(self.put_bytes(&encode(value))?.into())
+    }
+
+    pub(crate) fn put_bytes(&self, file: &[u8]) -> Result<Address> {
+        Ok(self.folder.put(file)?)
+    }
+
+    /// The root of an index's text, and all that it leads to.
+    pub fn text_files(&self, index: &SearchIndex) -> Result<Vec<Address>> {
+        let Some(root) = index.text else {
+            return Ok(Vec::new());
+        };
+        Ok(self.get::<TextIndex>(root)?.files().chain([root]).collect())
     }
 
     /// Copies files from another library.
@@ -88,6 +101,7 @@ impl Store {
     /// Deletes the hashed files that an index does not lead to.
     pub(crate) fn remove_unused(&self, index: &SearchIndex) -> Result<()> {
         let mut kept = BTreeSet::from([index.model]);
+        kept.extend(self.text_files(index)?);
         for game in &index.games {
             kept.insert(game.memory_model.file);
             for corpus in &game.corpora {

@@ -9,10 +9,10 @@ use moments_vision::{Embedder, MemoryEncoder};
 
 use crate::altered::fill_in_altered;
 use crate::follow::entry_in;
-use crate::game::{Earlier, Job, Skipped, Updated, count, is_current, named};
+use crate::game::{Earlier, Job, Skipped, Updated, count, is_current, is_transcribed, named};
 use crate::models::{Models, model};
 use crate::store::{PENDING, ROOT, Store};
-use crate::{IndexError, Result};
+use crate::{IndexError, Result, write_text_index};
 
 /// How much finished work a killed command may lose, besides the game in hand.
 const SAVE_EVERY: Duration = Duration::from_secs(3);
@@ -122,13 +122,14 @@ fn run(
         (source.as_ref()).is_none_or(|source| entry_of(&source.index, game).is_some())
     };
     let (mut entries, mut skipped) = (Vec::new(), Vec::new());
-    let (mut stale, mut total) = (Vec::new(), 0);
+    let (mut stale, mut total, mut must_embed) = (Vec::new(), 0, false);
     for (folder, game) in library.each_game()? {
         match game.and_then(|game| Ok((game.corpora()?, game))) {
             Ok((corpora, game)) => {
                 let entry = entry_of(&index, &game).map(|entry| named(entry.clone(), &game));
-                if is_due(&game) && (!is_current(entry.as_ref(), &corpora) || models.concern(&game))
-                {
+                let is_embedded = is_current(entry.as_ref(), &corpora) && !models.concern(&game);
+                if is_due(&game) && !(is_embedded && entry.iter().all(is_transcribed)) {
+                    must_embed |= !is_embedded;
                     total += corpora.iter().map(|of| u64::from(count(of))).sum::<u64>();
                     stale.push(game);
                 }
@@ -153,6 +154,7 @@ fn run(
         models,
         model: index.model,
         embedder,
+        reader: None,
         advance: &advance,
         updated: Updated::default(),
     };
@@ -177,6 +179,8 @@ fn run(
             }
             entry => entry?,
         };
+        // It is written once, at the end. Without one, the next update knows that it is due.
+        index.text = None;
         index.games.retain(|other| other.name != game.name());
         index.games.extend(entry);
         index.games.sort_by(|a, b| a.name.cmp(&b.name));
@@ -186,27 +190,39 @@ fn run(
         }
         Ok(())
     });
-    if let Err(error) = outcome {
+    if outcome.is_err() {
         // On a full disk this fails too, and the first error is the one to tell.
         let _ = store.set_index(name, &index);
-        return Err(error);
     }
-    fill_in_altered(&mut index, library);
-    if root.as_ref() != Some(&index) {
-        match store.set_index(ROOT, &index) {
-            Ok(()) => {
-                store.remove(PENDING)?;
-                store.remove_unused(&index)?;
-            }
-            // Nothing was embedded, and readers work out the rest for themselves.
-            Err(IndexError::File(error)) if error.is_read_only() && stale.is_empty() => {}
-            Err(error) => return Err(error),
+    let outcome = outcome.and_then(|()| {
+        fill_in_altered(&mut index, library);
+        if root.as_ref() == Some(&index) && index.text.is_some() {
+            return Ok(());
         }
+        replace_root(&store, index)
+    });
+    match outcome {
+        // Such a library can be searched and published as it is, if only without its text.
+        Err(IndexError::File(error)) if error.is_read_only() && !must_embed => {}
+        outcome => outcome?,
     }
     Ok(Updated {
         skipped,
         ..job.updated
     })
+}
+
+fn replace_root(store: &Store, mut index: SearchIndex) -> Result<()> {
+    // One game's damaged transcript must not hold up the others. The next update reads it again.
+    for corpus in index.games.iter_mut().flat_map(|game| &mut game.corpora) {
+        (corpus.transcript).take_if(|file| store.bytes(*file).is_err());
+    }
+    index.text = Some(write_text_index(store, &index.games, |file| {
+        store.put_bytes(file)
+    })?);
+    store.set_index(ROOT, &index)?;
+    store.remove(PENDING)?;
+    store.remove_unused(&index)
 }
 
 /// What is indexed with a model so far, and the file that it is saved in on the way.
@@ -231,6 +247,7 @@ fn starting_point(
         None => SearchIndex {
             model: store.put(&Model(model))?.file,
             map: None,
+            text: None,
             bundled: false,
             games: Vec::new(),
         },

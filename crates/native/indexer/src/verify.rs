@@ -1,6 +1,6 @@
 //! Finds damaged search files, and clears the way for rebuilding them.
 
-use moments_index::{CorpusIndex, Directory, Model};
+use moments_index::{CorpusIndex, Directory, Model, SearchIndex};
 use moments_library::Library;
 
 use crate::store::{PENDING, ROOT, Store};
@@ -14,6 +14,7 @@ pub fn verify(library: &Library) -> Vec<IndexError> {
         other => return other.err().into_iter().collect(),
     };
     let mut errors = Vec::from_iter(store.get::<Model>(index.model).err());
+    errors.extend(check_text(&store, &index));
     for game in &index.games {
         errors.extend(store.bytes(game.memory_model).err());
         errors.extend(game.corpora.iter().flat_map(|corpus| check(&store, corpus)));
@@ -34,6 +35,9 @@ pub fn repair(library: &Library) -> Result<bool> {
     let Some(mut index) = sound else {
         return store.remove(ROOT).map(|()| true);
     };
+    if !check_text(&store, &index).is_empty() {
+        index.text = None;
+    }
     let mut lost_model = false;
     for game in &mut index.games {
         let has_memory = store.bytes(game.memory_model).is_ok();
@@ -44,6 +48,7 @@ pub fn repair(library: &Library) -> Result<bool> {
                     .own_model
                     .take_if(|model| store.bytes(*model).is_err());
                 lost_model |= damaged.is_some();
+                corpus.transcript = None;
                 corpus.shards.clear();
                 corpus.moments = 0;
             }
@@ -51,6 +56,15 @@ pub fn repair(library: &Library) -> Result<bool> {
     }
     store.set_index(ROOT, &index)?;
     Ok(lost_model)
+}
+
+fn check_text(store: &Store, index: &SearchIndex) -> Vec<IndexError> {
+    match store.text_files(index) {
+        Ok(files) => (files.into_iter())
+            .filter_map(|file| store.bytes(file).err())
+            .collect(),
+        Err(error) => vec![error],
+    }
 }
 
 fn check(store: &Store, corpus: &CorpusIndex) -> Vec<IndexError> {

@@ -1,12 +1,15 @@
 //! Runs the page's search over a library's own files.
 
+use std::collections::BTreeMap;
+
 use moments_index::SearchIndex;
 use moments_indexer::{Followed, Store, follow};
-use moments_library::Library;
+use moments_library::{Corpus, Library};
 use moments_search::{
-    Features, Hit, Query, Results, Scoring, Search, SearchError, Searcher, Selection, Step,
+    Features, Hit, Judging, Line, Query, Results, Scoring, Search, SearchError, Searcher,
+    Selection, Step,
 };
-use moments_tree::CorpusId;
+use moments_tree::{CorpusId, MomentId};
 
 use crate::error::Result;
 
@@ -18,6 +21,10 @@ pub struct LibrarySearcher {
     root: SearchIndex,
     unindexed: Vec<CorpusId>,
     searcher: Searcher,
+    /// The corpora that pictures have been read from, or none for one that does not open.
+    corpora: BTreeMap<CorpusId, Option<Corpus>>,
+    reads_pictures: bool,
+    last: Option<Search>,
 }
 
 impl LibrarySearcher {
@@ -32,6 +39,9 @@ impl LibrarySearcher {
             root,
             unindexed,
             searcher: Searcher::of(index),
+            corpora: BTreeMap::new(),
+            reads_pictures: true,
+            last: None,
         })
     }
 
@@ -48,6 +58,26 @@ impl LibrarySearcher {
     /// See [`Searcher::set_scoring`].
     pub fn set_scoring(&mut self, scoring: Scoring) {
         self.searcher.set_scoring(scoring);
+    }
+
+    /// See [`Searcher::set_judging`].
+    pub fn set_judging(&mut self, judging: Judging) {
+        self.searcher.set_judging(judging);
+    }
+
+    /// Makes searches judge a match by thumbnails alone, as a site without full pictures does.
+    pub fn go_by_thumbnails(&mut self) {
+        self.reads_pictures = false;
+    }
+
+    /// The last search that was answered.
+    pub fn last(&self) -> Option<&Search> {
+        self.last.as_ref()
+    }
+
+    /// See [`Searcher::script`].
+    pub fn script(&mut self, game: &str) -> Result<Vec<Line>> {
+        self.finish(|searcher| searcher.script(game))
     }
 
     /// Answers a query.
@@ -68,13 +98,39 @@ impl LibrarySearcher {
     ) -> Result<Results> {
         loop {
             let mut search = start(&mut self.searcher)?;
-            match self.finish(|searcher| searcher.advance(&mut search)) {
+            match self.verified(&mut search) {
                 Err(_) if self.store.root().is_ok_and(|root| root != self.root) => {
                     *self = Self::open(&self.library)?;
                 }
-                answer => return answer,
+                answer => {
+                    self.last = Some(search);
+                    return answer;
+                }
             }
         }
+    }
+
+    fn verified(&mut self, search: &mut Search) -> Result<Results> {
+        loop {
+            let results = self.finish(|searcher| searcher.advance(search))?;
+            if search.wanted().is_empty() || !self.reads_pictures {
+                return Ok(results);
+            }
+            for moment in search.wanted() {
+                search.show(&moment, self.png(&moment).as_deref());
+            }
+        }
+    }
+
+    /// Where a picture is damaged, the search goes by its thumbnail, as on a site that lacks it.
+    fn png(&mut self, moment: &MomentId) -> Option<Vec<u8>> {
+        let open = || self.library.corpus(&moment.game, &moment.corpus).ok();
+        let corpus = self.corpora.entry(moment.corpus_id()).or_insert_with(open);
+        corpus
+            .as_ref()?
+            .pngs(moment.number.0..moment.number.0 + 1)
+            .ok()?
+            .pop()
     }
 
     /// Runs a search for the sake of its [`Searcher::comparisons`].

@@ -7,7 +7,7 @@ use moments_index::{
     CorpusIndex, Directory, GameIndex, Map, MapPoint, PackEntry, Routes, SearchIndex, Shard,
     mean_direction,
 };
-use moments_indexer::{Store, lay_out};
+use moments_indexer::{Store, lay_out, write_text_index};
 use moments_library::Library;
 use moments_stored::{Address, Bundler, Part, count_bundles, encode};
 use moments_tree::{CorpusId, MomentNumber};
@@ -33,6 +33,8 @@ pub struct SearchFiles {
     /// For each corpus of each game.
     directories: Vec<Vec<Directory>>,
     reduction: TableReduction,
+    /// What the text index comes to.
+    text: Size,
 }
 
 /// A game whose files are written, but for those that all games share.
@@ -64,7 +66,13 @@ impl SearchFiles {
             moments += u64::from(corpus.moments);
             centroids += (table.iter().map(|route| route.centroids.count())).sum::<usize>();
         }
+        let mut text = Size::default();
+        write_text_index(&store, &index.games, |file| {
+            text = text + Size::of_file(file.len() as u32);
+            Ok::<_, PublishError>(Address::of(file))
+        })?;
         Ok(Self {
+            text,
             reduction: TableReduction::new(moments, centroids),
             directories: index.games.iter().map(directories).collect::<Result<_>>()?,
             store,
@@ -112,7 +120,7 @@ impl SearchFiles {
         }
         let bytes = table.min(MAX_TABLE_BYTES);
         let files = 2 + (bytes as usize).div_ceil(TABLE_FILE_BYTES);
-        size + Size { files, bytes }
+        size + self.text + Size { files, bytes }
     }
 
     /// Gives `put` every file that searching takes, and returns the address of the root.
@@ -151,6 +159,7 @@ impl SearchFiles {
         let index = SearchIndex {
             model: put(&self.store.bytes(self.index.model)?)?,
             map: Some(put(&encode(&library_map(&self.index, &landmarks)))?),
+            text: Some(write_text_index(&self.store, &self.index.games, put)?),
             bundled: sizes.joins_any(),
             games,
         };
@@ -234,6 +243,7 @@ fn vectors_beside(corpus: &CorpusIndex) -> impl Iterator<Item = Part> {
 fn relocated(mut game: GameIndex, shards: Vec<Part>, others: Vec<Part>) -> GameIndex {
     let (mut shard_slots, mut other_slots) = (Vec::new(), vec![&mut game.memory_model]);
     for corpus in &mut game.corpora {
+        corpus.transcript = None;
         other_slots.extend([&mut corpus.directory, &mut corpus.map]);
         for entry in &mut corpus.shards {
             shard_slots.push(&mut entry.shard);

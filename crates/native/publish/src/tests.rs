@@ -46,7 +46,7 @@ fn screenshot(library: &Library) -> (Query, CorpusId) {
         pictures: vec![QueryPicture {
             name: "shot".into(),
             picture: Picture::File(jpeg),
-            area: None,
+            outline: None,
         }],
         ..Query::default()
     };
@@ -130,7 +130,7 @@ fn a_site_gives_the_librarys_answer_and_has_its_landmark_on_the_map() {
     let (query, _) = screenshot(&library);
     let mut site = Site::of(&library, &GAMES, BundleSizes::NONE);
     let results = site.answer(query.clone());
-    assert!(results.confident);
+    assert!(results.matched.is_confident());
     assert_eq!(results, librarys_answer(&library, query));
 
     let best = &results.scenes[0].best;
@@ -144,14 +144,15 @@ fn a_site_gives_the_librarys_answer_and_has_its_landmark_on_the_map() {
 fn bundles_give_the_same_answers_from_fewer_files_and_a_game_stays_apart() {
     let (library, _folder) = library();
     let mut site = Site::of(&library, &GAMES, BUNDLES);
-    // The model, root, table and map, and for each game its shards, thumbnails and the rest.
-    assert_eq!(site.files.len(), 4 + 2 * 3);
+    // The model, root, table and map, three files of text, and for each game its shards,
+    // thumbnails and the rest.
+    assert_eq!(site.files.len(), 4 + 3 + 2 * 3);
     let one = SearchFiles::open(&library, &GAMES[..1]).unwrap();
-    assert_eq!(one.estimate(BUNDLES).files, 4 + 3);
+    assert_eq!(one.estimate(BUNDLES).files, 4 + 3 + 3);
 
     let (shot, corpus) = screenshot(&library);
     site.keep_only(&corpus.game);
-    assert_eq!(site.files.len(), 3 + 3);
+    assert_eq!(site.files.len(), 3 + 3 + 3);
     for more in [vec![], vec![corpus.moment(MomentNumber(1))]] {
         let query = Query {
             scope: vec![corpus.clone()],

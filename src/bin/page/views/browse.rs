@@ -7,6 +7,7 @@ use moments_app::{
         replay::{self, Gallery, Map, Neighbour, Tree},
     },
     site::entry,
+    tool::Subject,
     ui::{
         browser,
         fetched::fetched,
@@ -23,6 +24,7 @@ use super::{
     games::{corpora, games},
     plot::{Plot, Shape},
     thumb::{Thumb, frame},
+    tool::search_panel,
 };
 use crate::{
     app::{App, address},
@@ -132,9 +134,20 @@ fn game_card(game: &'static GameEntry) -> AnyView {
             <h2>{game.title.clone()}</h2>
             <p class="figures">{format!("{} · {rom}{keeping}", game.platform)}</p>
             {links}
+            <p class="links"><a href=Route::Script(game.name.clone()).to_string()>"Read its text"</a></p>
         </div>
     }
     .into_any()
+}
+
+pub fn script_page(name: String) -> AnyView {
+    with_catalog(move |catalog| {
+        let (title, name) = (
+            catalog.game(&name).map_or("Script", |game| &game.title),
+            name.clone(),
+        );
+        view! { <h1>{title}</h1>{search_panel(move || Subject::Script(name.clone()))} }.into_any()
+    })
 }
 
 #[component]

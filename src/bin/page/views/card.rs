@@ -8,7 +8,7 @@ use moments_app::{
         search::{Details, Hit, Scene},
     },
     ui::{
-        parts::{button, facts, group, item, later, list, live, toggle},
+        parts::{button, facts, group, item, later, list, live, note, toggle},
         slices::soon,
         words,
     },
@@ -45,6 +45,7 @@ fn score(hit: &Hit) -> String {
 pub fn Card(scene: Scene, is_final: bool) -> impl IntoView {
     let (best, id) = (&scene.best, scene.best.id.clone());
     let (title, time) = caption(&id, best.frame);
+    let (text, has_marks) = (scene.text.clone(), scene.text.is_none());
     let is_ranked = !expect_context::<Search>()
         .link
         .read_untracked()
@@ -53,11 +54,13 @@ pub fn Card(scene: Scene, is_final: bool) -> impl IntoView {
     // Taking in a picture's address is most of a card's cost, so that waits.
     let still = RwSignal::default();
     soon(Box::new(move || drop(still.try_set(scene.thumbnail))));
-    let rest = is_final.then(|| later(move || rest(&scene.best.id, &scene.others, still)));
+    let rest =
+        is_final.then(|| later(move || rest(&scene.best.id, &scene.others, still, has_marks)));
     view! {
         <a href=address(&id) data-moment-id=is_final.then(|| id.to_string())>
             {frame(still, platform_of(&id), "")}
             <strong>{title}</strong>
+            {text.map(|text| note("quote", text))}
             <span class="figures"><span>{time}</span><span class="score">{score}</span></span>
             <code>{id.to_string()}</code>
         </a>
@@ -67,11 +70,14 @@ pub fn Card(scene: Scene, is_final: bool) -> impl IntoView {
 }
 
 /// What can wait until all the cards are up: the real picture, the variables and the buttons.
-fn rest(id: &MomentId, others: &[Hit], still: RwSignal<Still>) -> AnyView {
+fn rest(id: &MomentId, others: &[Hit], still: RwSignal<Still>, has_marks: bool) -> AnyView {
     let searcher = expect_context::<App>().searcher();
     let (shown, variables) = (id.clone(), RwSignal::new(Rows::new()));
     load(Box::new(move || {
-        let call = Details(shown.clone());
+        let call = Details {
+            id: shown.clone(),
+            is_bare: !has_marks,
+        };
         let fetch = async move {
             let details = searcher.call(call).await?;
             if let Some(shown) = still.try_get_untracked() {
@@ -88,7 +94,7 @@ fn rest(id: &MomentId, others: &[Hit], still: RwSignal<Still>) -> AnyView {
     let has_variables = entries(id).is_some_and(|(game, _)| !game.variables.is_empty());
     let mut parts = Vec::new();
     parts.extend(has_variables.then(|| live(move || facts(variables.get()))));
-    parts.push(view! { <Marks id=id.clone() /> }.into_any());
+    parts.extend(has_marks.then(|| view! { <Marks id=id.clone() /> }.into_any()));
     if !others.is_empty() {
         let others = others.to_vec();
         parts.push(lasting_fold(

@@ -15,14 +15,14 @@ use moments_stored::Address;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{RequestCache, Response};
 
-use super::{catalog::WAITING, filter::FilterField, scope::ScopeChooser};
-use crate::{app::App, search::Search};
+use super::{catalog::WAITING, filter::FilterField, scope::ScopeChooser, words::WordsField};
+use crate::{app::App, intake, search::Search};
 
 const STEPS: [(&str, &str, &str); 3] = [
     (
         "search",
         "Find it",
-        "Blur, borders and odd colours are fine. Your picture stays on this device.",
+        "A photograph of a screen, blur and odd colours are fine. Your picture stays on this device.",
     ),
     (
         "pad",
@@ -58,6 +58,7 @@ pub fn HomePage() -> impl IntoView {
                 <p class="lead">
                     "Give it a screenshot of a game. It finds that very second, and puts you there."
                 </p>
+                {later(|| WordsField().into_any())}
                 {later(|| ScopeChooser().into_any())}
                 {later(|| FilterField().into_any())}
             </div>
@@ -71,13 +72,25 @@ pub fn HomePage() -> impl IntoView {
 
 #[component]
 fn DropTarget() -> impl IntoView {
+    let search = expect_context::<Search>();
+    let photograph = move |change| {
+        let pictures = intake::picked(&change);
+        (!pictures.is_empty()).then(|| search.with_pictures(pictures));
+    };
     view! {
+        <div>
         <label class="drop-target" for="query">
             {icon("picture")}
             <strong>"Drop or paste a screenshot"</strong>
             <span class="button primary">"Choose a picture"</span>
-            <span class="hint">"Several pictures or a short clip work too"</span>
+            <span class="hint">"A photograph or a video works too"</span>
         </label>
+        <label class="button chooser camera">
+            {icon("picture")}
+            <span>"Photograph a screen"</span>
+            <input type="file" accept="image/*" capture="environment" on:change=photograph />
+        </label>
+        </div>
     }
     .into_any()
 }

@@ -1,7 +1,6 @@
 //! The components. They draw, and leave every decision to the modules above them.
 
 mod about;
-mod area;
 mod browse;
 mod card;
 mod catalog;
@@ -30,5 +29,6 @@ mod tool;
 mod touch;
 mod transport;
 mod verdict;
+mod words;
 
 pub use shell::Shell;

@@ -1,18 +1,23 @@
 //! What is being searched for.
 
 use leptos::prelude::*;
-use moments_app::ui::{
-    parts::{button, group, later, list, live},
-    words,
+use moments_app::{
+    messages::GivenFile,
+    tool::Subject,
+    ui::{
+        parts::{button, group, later, list, live},
+        words,
+    },
 };
 use moments_site::route::{Route, SearchLink};
 use moments_tree::MomentId;
 
 use super::{
-    area::QueryPicture,
     filter::FilterField,
     scope::ScopeChooser,
     thumb::{Thumb, frame},
+    tool::search_panel,
+    words::WordsField,
 };
 use crate::{
     app::{App, address},
@@ -29,8 +34,14 @@ pub fn QueryPanel() -> impl IntoView {
         let (held, files) = search.pictures.get();
         let files = (0..).zip(files).filter(|_| held == key.get());
         let shown = files.map(|(index, file)| {
-            let picture = move || view! { <QueryPicture index file=file.clone() /> }.into_any();
-            group("", vec![later(picture)])
+            let subject = move || Subject::Picture {
+                index,
+                file: GivenFile(file.clone()),
+                link: search.link.get(),
+                found: (search.results.read().as_ref())
+                    .and_then(|of| of.areas.get(index as usize).copied()),
+            };
+            group("", vec![later(move || search_panel(subject.clone()))])
         });
         shown.collect::<Vec<_>>()
     });
@@ -52,6 +63,7 @@ pub fn QueryPanel() -> impl IntoView {
             (!chips.is_empty()).then(|| view! { <h3>{heading}</h3>{list("chips", chips)} })
         })
     };
+    let has_words = Memo::new(move |_| !search.link.read().words.is_empty());
     let analogy = Memo::new(move |_| {
         search
             .link
@@ -64,6 +76,7 @@ pub fn QueryPanel() -> impl IntoView {
         <aside class="query" aria-label="Your search">
             <h2>"Your search"</h2>
             <div class="query-pictures">{pictures}</div>
+            {live(move || has_words.get().then(WordsField))}
             {marked("From this moment", None)}
             {live(move || analogy.get().map(|moments| view! { <Analogy moments /> }))}
             {marked("More like", Some(Mark::More))}

@@ -4,8 +4,9 @@ use leptos::prelude::*;
 use moments_app::{
     messages::{
         replay::Map,
-        search::{self, Results, ScoreGraph, Timeline},
+        search::{self, Match, Results, ScoreGraph, Timeline},
     },
+    tool::Subject,
     ui::{
         browser,
         fetched::fetched,
@@ -22,6 +23,7 @@ use super::{
     fold::lasting_fold,
     plot::{Plot, Shape},
     query::QueryPanel,
+    tool::search_panel,
     verdict::Verdict,
 };
 use crate::{
@@ -50,11 +52,30 @@ pub fn ResultsPage() -> impl IntoView {
             .filter(|_| is_done.get())
             .map(|found| later(move || charts(&found).into_any()))
     });
+    let app = expect_context::<App>();
+    let frame = live(move || {
+        let results = search.results.get()?;
+        let (lead, matched) = (results.lead.clone()?, results.matched);
+        let subject = move || {
+            // A ROM may have been added.
+            app.track_storage();
+            Subject::Frame(lead.clone(), matched)
+        };
+        Some(group(
+            if matched >= Match::Place {
+                "very-frame"
+            } else {
+                ""
+            },
+            vec![later(move || search_panel(subject.clone()))],
+        ))
+    });
     view! {
         <div class="search">
             <div>{later(|| QueryPanel().into_any())}</div>
             <div class="answers">
                 <Verdict />
+                {frame}
                 <Scenes />
                 {more}
                 {charts}
@@ -103,7 +124,7 @@ fn charts(results: &Results) -> Option<AnyView> {
     let best = results
         .scenes
         .first()
-        .filter(|_| !link.is_only_filter())?
+        .filter(|_| !link.is_only_filter() && link.words.is_empty())?
         .best
         .id
         .clone();

@@ -1,6 +1,7 @@
 //! The frame around every page, and the choice of page.
 
 use leptos::prelude::*;
+use moments_app::tool::Subject;
 use moments_app::ui::{
     browser,
     parts::{icon, later, live},
@@ -9,13 +10,14 @@ use moments_app::ui::{
 use moments_site::route::Route;
 
 use super::{
-    browse::{CorpusPage, LibraryPage},
+    browse::{CorpusPage, LibraryPage, script_page},
     home::HomePage,
     moment::{EmbedPage, MomentPage},
     notices::Notices,
     query::AnalogyTray,
     results::ResultsPage,
     storage::StoragePage,
+    tool::search_panel,
 };
 use crate::{app::App, intake, roms::Roms, search::Search};
 
@@ -24,6 +26,8 @@ use crate::{app::App, intake, roms::Roms, search::Search};
 enum Page {
     Home,
     Results,
+    Video(u32),
+    Script(String),
     Moment,
     Embed,
     Browse(Option<String>),
@@ -38,6 +42,8 @@ pub fn Shell() -> impl IntoView {
         Ok(Route::Home) => Page::Home,
         Ok(Route::Search(_)) => Page::Results,
         Ok(Route::Moment(_) | Route::Saved(_)) => Page::Moment,
+        Ok(Route::Video(key)) => Page::Video(key),
+        Ok(Route::Script(game)) => Page::Script(game),
         Ok(Route::Embed(_)) => Page::Embed,
         Ok(Route::Browse(corpus)) => Page::Browse(corpus),
         Ok(Route::Storage) => Page::Storage,
@@ -47,6 +53,8 @@ pub fn Shell() -> impl IntoView {
         // These name themselves after their moment.
         Page::Moment | Page::Embed => {}
         Page::Results => browser::set_title("Results"),
+        Page::Video(_) => browser::set_title("Video"),
+        Page::Script(_) => browser::set_title("Script"),
         Page::Browse(_) => browser::set_title("Browse"),
         Page::Storage => browser::set_title("Storage"),
         Page::Home | Page::Broken(_) => browser::set_title(""),
@@ -95,12 +103,22 @@ fn draw(page: &Page) -> AnyView {
     match page.clone() {
         Page::Home => HomePage().into_any(),
         Page::Results => ResultsPage().into_any(),
+        Page::Video(key) => video(key),
+        Page::Script(game) => script_page(game),
         Page::Moment => MomentPage().into_any(),
         Page::Embed => EmbedPage().into_any(),
         Page::Browse(None) => LibraryPage().into_any(),
         Page::Browse(Some(name)) => view! { <CorpusPage name /> }.into_any(),
         Page::Storage => StoragePage().into_any(),
         Page::Broken(cause) => broken(cause),
+    }
+}
+
+fn video(key: u32) -> AnyView {
+    let video = expect_context::<Search>().video.get_untracked();
+    match video.filter(|video| video.key == key) {
+        Some(video) => search_panel(move || Subject::Video(video.clone())),
+        None => broken("This tab no longer has that video. Choose it again.".into()),
     }
 }
 

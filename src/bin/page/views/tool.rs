@@ -1,20 +1,32 @@
 //! The place of a tool, which is downloaded when it is first shown.
 
 use leptos::{html::Div, prelude::*};
-use moments_app::ui::fetched::fetched;
+use moments_app::{tool::Subject, ui::fetched::fetched};
 
 use crate::{
     app::App,
     player::OpenMoment,
-    tools::{Loaded, Mounted, Tool},
+    tools::{Loaded, Mounted, SEARCH_PANELS, Tool},
 };
 
 #[component]
 pub fn ToolView(tool: Tool) -> impl IntoView {
-    fetched(move |meter| tool.load(meter), mount)
+    with_subject(tool, Signal::stored(None))
 }
 
-fn mount(tool: Loaded) -> AnyView {
+/// One of the search's panels. It follows the signals that `subject` reads.
+pub fn search_panel(subject: impl Fn() -> Subject + Send + Sync + 'static) -> AnyView {
+    with_subject(SEARCH_PANELS, Signal::derive(move || Some(subject())))
+}
+
+fn with_subject(tool: Tool, subject: Signal<Option<Subject>>) -> AnyView {
+    fetched(
+        move |meter| tool.load(meter),
+        move |tool| mount(tool, subject),
+    )
+}
+
+fn mount(tool: Loaded, subject: Signal<Option<Subject>>) -> AnyView {
     let (app, moment) = (expect_context::<App>(), use_context::<OpenMoment>());
     let element = NodeRef::<Div>::new();
     let mounted = StoredValue::new(None);
@@ -28,9 +40,13 @@ fn mount(tool: Loaded) -> AnyView {
                 Err(failure) => app.warn(failure.text),
             }
         }
-        if let Some((tool, moment)) = mounted.read_value().as_ref().zip(moment) {
-            tool.follow(moment);
+        if let Some(tool) = &*mounted.read_value() {
+            moment.into_iter().for_each(|moment| tool.follow(moment));
+            subject
+                .get()
+                .into_iter()
+                .for_each(|subject| tool.show(subject));
         }
     });
-    view! { <div node_ref=element /> }.into_any()
+    view! { <div class="tool" node_ref=element /> }.into_any()
 }

@@ -1,7 +1,10 @@
 //! What a search came to, in words, and what may have kept it from more.
 
 use leptos::prelude::*;
-use moments_app::ui::parts::{button, group, live, note, trouble};
+use moments_app::{
+    messages::search::Match,
+    ui::parts::{button, group, live, note, trouble},
+};
 
 use super::{catalog::work_meter, scope::scope_in_words};
 use crate::search::{Search, Status};
@@ -18,12 +21,13 @@ pub fn Verdict() -> impl IntoView {
         Status::Failed(failure) => trouble(failure, move || search.run()),
         Status::Done => ().into_any(),
     });
-    let has_fallen_short = Memo::new(move |_| {
-        let results = search.results.read();
-        *search.status.read() == Status::Done && results.as_ref().is_some_and(|of| !of.confident)
+    let matched = Memo::new(move |_| {
+        let matched = search.results.read().as_ref()?.matched;
+        (*search.status.read() == Status::Done).then_some(matched)
     });
+    let has_fallen_short = Memo::new(move |_| matched.get().is_some_and(|of| of < Match::Place));
     view! {
-        <div class="verdict">
+        <div class="verdict" data-match=move || matched.get().map(Match::name)>
             <div role="status">
                 <h1>{live(move || verdict.get().0)}</h1>
                 <p>{live(move || verdict.get().1)}</p>
@@ -45,14 +49,26 @@ fn verdict(search: Search) -> (&'static str, &'static str) {
         (_, Some(found)) if found.scenes.is_empty() => (
             "Nothing matches",
             match (link.less.is_empty(), link.filter.is_empty()) {
+                _ if !link.words.is_empty() => {
+                    "Those words were not read in any picture that was searched."
+                }
                 (false, _) => "No moment is left.",
                 (_, false) => "No moment passes the filter.",
                 _ => "There are no moments to search.",
             },
         ),
         _ if link.is_only_filter() => ("Moments that pass the filter", REFINE),
+        (_, Some(found)) if !link.words.is_empty() => match found.matched {
+            Match::None => (UNSURE, "These have only some of the words."),
+            _ => ("Moments with those words", "Open one to play on from it."),
+        },
         _ if link.pictures.is_none() => ("Similar moments", REFINE),
-        (_, Some(found)) if found.confident => ("Found it", REFINE),
+        (_, Some(found)) if found.matched == Match::Frame => ("Found it: this very frame", REFINE),
+        (_, Some(found)) if found.matched == Match::Place => ("Found it: this place", REFINE),
+        (_, Some(found)) if found.matched == Match::Game => (
+            "Found the game, but not this place",
+            "The first result has the same tiles. No moment that was searched shows your place.",
+        ),
         _ if !link.more.is_empty() || !link.less.is_empty() => (
             "Closest to your picture and your marks",
             "The first of these is not a sure match for the picture.",

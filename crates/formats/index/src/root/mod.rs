@@ -1,6 +1,7 @@
 //! The one file that leads to all others.
 
 mod v1;
+mod v2;
 
 use moments_stored::{Address, Invalid, Kind, Part, Stored, Upgrade, ensure};
 use moments_tree::{AlteredMoments, CorpusId, MomentNumber};
@@ -15,6 +16,8 @@ pub struct SearchIndex {
     pub model: Address,
     /// The [`crate::Map`] of all landmarks. Only a site has one.
     pub map: Option<Address>,
+    /// The root of the index of words on screen. A root before version 3 has none.
+    pub text: Option<Address>,
     /// Whether shards and thumbnail packs share files, so that a search can afford few of those.
     pub bundled: bool,
     /// By name.
@@ -41,6 +44,9 @@ pub struct CorpusIndex {
     pub moments: u32,
     /// Which of them are altered. A root of version 1 does not say, and only the tree can tell.
     pub altered: Option<AlteredMoments>,
+    /// The text in its pictures, once that has been read. A site has it only by way of
+    /// [`SearchIndex::text`].
+    pub transcript: Option<Address>,
     /// Its [`crate::Routes`].
     pub routes: Part,
     /// Its [`Directory`].
@@ -104,6 +110,7 @@ impl CorpusIndex {
         let parts = [self.routes, self.directory, self.map].into_iter();
         (parts.chain(shards).map(|part| part.file))
             .chain(self.own_model)
+            .chain(self.transcript)
             .chain(directory.thumbnails.iter().copied())
             .collect()
     }
@@ -112,12 +119,12 @@ impl CorpusIndex {
 impl Stored for SearchIndex {
     const KIND: Kind = Kind {
         magic: *b"MIDX",
-        version: 2,
+        version: 3,
         name: "search index",
         max_bytes: 64 << 20,
     };
 
-    const UPGRADE: Option<Upgrade<Self>> = Some(Upgrade::from::<v1::SearchIndex>());
+    const UPGRADE: Option<Upgrade<Self>> = Some(Upgrade::from::<v2::SearchIndex>());
 
     fn validate(&self) -> Result<(), Invalid> {
         let corpora = || self.games.iter().flat_map(|game| &game.corpora);

@@ -3,7 +3,7 @@
 use moments_stored::{Address, Kind, Part, Stored};
 use serde::{Deserialize, Serialize};
 
-use super::ShardEntry;
+use super::{ShardEntry, v2};
 use crate::Edition;
 
 #[derive(Serialize, Deserialize)]
@@ -41,7 +41,7 @@ impl Stored for SearchIndex {
     };
 }
 
-impl From<SearchIndex> for super::SearchIndex {
+impl From<SearchIndex> for v2::SearchIndex {
     fn from(index: SearchIndex) -> Self {
         Self {
             model: index.model,
@@ -52,7 +52,7 @@ impl From<SearchIndex> for super::SearchIndex {
     }
 }
 
-impl From<GameIndex> for super::GameIndex {
+impl From<GameIndex> for v2::GameIndex {
     fn from(game: GameIndex) -> Self {
         Self {
             name: game.name,
@@ -64,7 +64,7 @@ impl From<GameIndex> for super::GameIndex {
     }
 }
 
-impl From<CorpusIndex> for super::CorpusIndex {
+impl From<CorpusIndex> for v2::CorpusIndex {
     fn from(corpus: CorpusIndex) -> Self {
         Self {
             name: corpus.name,

@@ -51,6 +51,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let updated = update_with(&library, &models, context)?;
     let (corpora, moments, skipped) = (updated.corpora, updated.moments, updated.skipped.len());
     let text = match corpora {
+        0 if updated.transcribed > 0 => {
+            format!("Read the text of {} moments.", updated.transcribed)
+        }
         0 if skipped > 0 => "The index of the other games is up to date.".to_owned(),
         0 => "The index is up to date.".to_owned(),
         1 => format!("Indexed {moments} moments of 1 corpus."),

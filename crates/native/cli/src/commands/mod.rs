@@ -19,6 +19,7 @@ pub mod remove;
 pub mod rename;
 pub mod replay;
 pub mod run;
+pub mod script;
 pub mod search;
 pub mod serve;
 pub mod sweep;

@@ -35,7 +35,9 @@ pub(super) fn collect(
         let mut example = Example::default();
         for (hit, features) in searcher.comparisons(query.clone())? {
             let found = CorpusMoment::find(corpora, &hit.moment);
-            if found.is_some_and(|found| target.is_hit_by_thumbnail(found, &hit.thumbnail)) {
+            let found = found.zip(hit.thumbnail.as_ref());
+            if found.is_some_and(|(found, thumbnail)| target.is_hit_by_thumbnail(found, thumbnail))
+            {
                 example.hits.push(features);
             } else if others.contains(&hit.moment.corpus_id()) {
                 example.other_games.push(features);

@@ -187,6 +187,7 @@ fn answers(
     [old, new]: [Scoring; 2],
 ) -> Result<Vec<(Answer, Answer)>> {
     let mut searcher = LibrarySearcher::open(library)?;
+    searcher.go_by_thumbnails();
     let others = other_games(corpora, batch.corpus());
     let mut answers = Vec::new();
     for (target, picture) in batch.queries()? {

@@ -5,6 +5,7 @@ mod generate;
 mod replay;
 mod search;
 mod site;
+mod text;
 mod transform;
 
 use anyhow::Result;
@@ -18,6 +19,8 @@ enum Command {
     Search(search::Args),
     /// Replay moments from a site's keyframes
     Replay(replay::Args),
+    /// Give a small site the text index of many games, and search it
+    Text(text::Args),
 }
 
 fn main() -> Result<()> {
@@ -25,6 +28,7 @@ fn main() -> Result<()> {
         Command::Generate(args) => generate::run(&args),
         Command::Search(args) => search::run(&args),
         Command::Replay(args) => replay::run(&args),
+        Command::Text(args) => text::run(&args),
     }
 }
 

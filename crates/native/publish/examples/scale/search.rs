@@ -71,7 +71,7 @@ fn query(jpeg: &[u8], area: Option<Area>, top: usize) -> Query {
         pictures: vec![QueryPicture {
             name: "query".into(),
             picture: Picture::File(jpeg.into()),
-            area,
+            outline: area.map(moments_search::Outline::Area),
         }],
         top,
         ..Query::default()

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 use moments_library::{Corpus, Library, LibraryError};
-use moments_library_search::{LibrarySearcher, select};
-use moments_search::{Hit, Query, Results};
+use moments_library_search::{Exact, LibrarySearcher, exact_frame, select};
+use moments_search::{Hit, Match, Query, Results, Selection};
 use moments_tree::{CorpusId, Filter, MomentId, MomentNumber};
 use rayon::prelude::*;
 
@@ -15,7 +15,18 @@ use crate::{context::warn, readings::Readings};
 /// Results whose corpora all open.
 pub struct Answer {
     pub results: Results,
+    /// The very frame of the picture, if that was asked for.
+    pub exact: Option<Exact>,
     corpora: Vec<Corpus>,
+}
+
+/// Answers any number of queries of one scope and filter.
+pub struct Finder<'a> {
+    library: &'a Library,
+    pub searcher: LibrarySearcher,
+    selection: Option<Selection>,
+    told: Told,
+    opened: BTreeMap<CorpusId, Corpus>,
 }
 
 /// The faults that have been told, since each corpus of a damaged game meets the same one.
@@ -30,45 +41,61 @@ impl Told {
     }
 }
 
-impl Answer {
-    /// Searches, and names the damaged games and corpora that it leaves out.
-    pub fn find(
-        library: &Library,
-        searcher: &mut LibrarySearcher,
-        mut query: Query,
+impl<'a> Finder<'a> {
+    /// Names the damaged games and corpora that will be left out.
+    pub fn new(
+        library: &'a Library,
+        searcher: LibrarySearcher,
+        scope: &[CorpusId],
         filter: Option<&Filter>,
     ) -> Result<Self> {
         let mut told = Told::default();
-        if query.scope.is_empty() {
+        if scope.is_empty() {
             let games = library.each_game()?;
             (games.filter_map(|(_, game)| game.err())).for_each(|fault| told.left_out(&fault));
         }
-        let selected = filter.map(|filter| select(library, &query.scope, filter));
+        let selected = filter.map(|filter| select(library, scope, filter));
         let (selection, faults) = selected.transpose()?.unzip();
         (faults.iter().flatten()).for_each(|fault| told.left_out(fault));
+        Ok(Self {
+            library,
+            searcher,
+            selection,
+            told,
+            opened: BTreeMap::new(),
+        })
+    }
 
+    /// Searches, and again without any damaged corpus that is among the results.
+    pub fn find(&mut self, mut query: Query) -> Result<Answer> {
         // Opening every tree would take longer than the search, so only those of results are.
         loop {
-            let results = match &selection {
-                Some(selection) => searcher.search_among(query.clone(), selection.clone())?,
-                None => searcher.search(query.clone())?,
+            let results = match &self.selection {
+                Some(selection) => self
+                    .searcher
+                    .search_among(query.clone(), selection.clone())?,
+                None => self.searcher.search(query.clone())?,
             };
             let found: BTreeSet<_> = hits(&results).map(|hit| hit.moment.corpus_id()).collect();
             let (mut corpora, mut damaged) = (Vec::new(), Vec::<CorpusId>::new());
             for id in found {
-                match library.corpus(&id.game, &id.corpus) {
+                match self.open(&id) {
                     Ok(corpus) => corpora.push(corpus),
                     Err(fault) => {
-                        told.left_out(&fault);
+                        self.told.left_out(&fault);
                         damaged.push(id);
                     }
                 }
             }
             if damaged.is_empty() {
-                return Ok(Self { results, corpora });
+                return Ok(Answer {
+                    results,
+                    exact: None,
+                    corpora,
+                });
             }
             if query.scope.is_empty() {
-                query.scope = searcher.index().corpora().collect();
+                query.scope = self.searcher.index().corpora().collect();
             }
             query.scope.retain(|id| !damaged.contains(id));
             ensure!(
@@ -78,6 +105,28 @@ impl Answer {
         }
     }
 
+    /// The same, with the very frame if that `is_wanted` and the game was found.
+    pub fn find_exactly(&mut self, query: Query, is_wanted: bool) -> Result<Answer> {
+        let mut answer = self.find(query)?;
+        if let Some(lead) = answer.results.lead.as_ref().filter(|_| is_wanted) {
+            answer.exact = exact_frame(self.library, lead)?;
+            if answer.exact.as_ref().is_some_and(|exact| exact.same) {
+                answer.results.matched = Match::Frame;
+            }
+        }
+        Ok(answer)
+    }
+
+    fn open(&mut self, id: &CorpusId) -> Result<Corpus, LibraryError> {
+        if !self.opened.contains_key(id) {
+            self.opened
+                .insert(id.clone(), self.library.corpus(&id.game, &id.corpus)?);
+        }
+        Ok(self.opened[id].clone())
+    }
+}
+
+impl Answer {
     /// The variables of each result. Those in a damaged RAM pack have none, and it is named.
     pub fn variables(&self) -> BTreeMap<MomentId, Readings<'_>> {
         let found: BTreeSet<_> = hits(&self.results).map(|hit| &hit.moment).collect();

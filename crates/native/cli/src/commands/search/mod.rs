@@ -1,7 +1,9 @@
 mod answer;
+mod each;
 mod report;
+mod video;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use moments_console::Platform;
@@ -9,25 +11,44 @@ use moments_index::SearchIndex;
 use moments_library::{Library, files};
 use moments_library_search::LibrarySearcher;
 use moments_search::{
-    Analogy, MAX_PICTURES, MAX_SCENES, Picture, Query, QueryPicture, SearchError,
+    Analogy, MAX_PICTURES, MAX_SCENES, Outline, Picture, Query, QueryPicture, SearchError,
+    is_animated,
 };
 use moments_tree::{CorpusId, Filter, MomentId};
 use moments_vision::Area;
 
-use self::{answer::Answer, report::Report};
+use self::{answer::Finder, report::Report, video::VideoArgs};
 use crate::{Context, commands::index::find_corpus, context::warn};
 
 /// A dump may go on past work RAM, up to this many times the largest console's.
 const RAM_DUMP_SLACK: usize = 8;
 /// How many unindexed corpora a warning names. JSON has them all.
 const NAMED_CORPORA: usize = 5;
+/// What words and a video cannot be combined with.
+const NOT_ALONE: [&str; 6] = ["pictures", "moment", "ram", "analogy", "more", "less"];
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("query").required(true).multiple(true))]
+#[command(group = clap::ArgGroup::new("footage").args(["pictures", "video"]))]
 pub struct Args {
-    /// Screenshots: PNG, JPEG, WebP, GIF or BMP. Several are averaged
+    /// Screenshots or photographs: PNG, JPEG, WebP, GIF or BMP. Several are averaged
     #[arg(value_name = "PICTURE", group = "query")]
     pictures: Vec<PathBuf>,
+
+    /// Answer each picture by itself
+    #[arg(long, requires = "pictures")]
+    each: bool,
+
+    /// Replay the frames around the best moments, and give the very one of the picture
+    #[arg(long, requires = "pictures", conflicts_with_all = ["moment", "ram", "analogy"])]
+    exact: bool,
+
+    #[command(flatten)]
+    footage: VideoArgs,
+
+    /// Search for words on screen
+    #[arg(long, value_name = "WORDS", group = "query", conflicts_with_all = NOT_ALONE, conflicts_with = "video", allow_hyphen_values = true)]
+    text: Option<String>,
 
     /// Search only this game; may be repeated
     #[arg(long, value_name = "GAME")]
@@ -46,8 +67,12 @@ pub struct Args {
     top: u16,
 
     /// Where the game is in the pictures, in pixels [default: detected]
-    #[arg(long, value_name = "X,Y,WIDTH,HEIGHT", value_parser = parse_area, requires = "pictures")]
+    #[arg(long, value_name = "X,Y,WIDTH,HEIGHT", value_parser = parse_area, requires = "footage")]
     area: Option<Area>,
+
+    /// The same for a photographed screen: its four corners, in order around it
+    #[arg(long, value_name = "X,Y,X,Y,X,Y,X,Y", value_parser = parse_corners, requires = "footage", conflicts_with = "area", allow_hyphen_values = true)]
+    corners: Option<Outline>,
 
     /// Search from a moment, by its screen and its memory; may be repeated
     #[arg(long, value_name = "ID", group = "query")]
@@ -79,17 +104,43 @@ pub struct Args {
     less: Vec<MomentId>,
 }
 
-pub fn run(args: Args, context: &Context) -> Result<()> {
+pub fn run(args: &Args, context: &Context) -> Result<()> {
     let library = context.open_library()?;
-    let mut searcher = LibrarySearcher::open(&library)?;
+    let searcher = LibrarySearcher::open(&library)?;
     warn_of_unindexed(searcher.unindexed());
-    let query = args.query(&library, searcher.index())?;
-    let answer = Answer::find(&library, &mut searcher, query, args.filter.as_ref())?;
-    let report = Report::new(&answer, &searcher);
+    let mut query = args.query(&library, searcher.index())?;
+    let mut finder = Finder::new(&library, searcher, &query.scope, args.filter.as_ref())?;
+    if let Some(path) = &args.footage.video {
+        return video::run(
+            &mut finder,
+            (path, &args.footage),
+            (&query, args.outline()),
+            context,
+        );
+    }
+    let read = |path: &PathBuf| args.picture(path);
+    if args.each {
+        return each::run(
+            &mut finder,
+            &args.pictures,
+            read,
+            (&query, args.exact),
+            context,
+        );
+    }
+    let count = args.pictures.len();
+    ensure!(count <= MAX_PICTURES, SearchError::TooManyPictures(count));
+    ensure!(
+        count == 1 || !args.exact,
+        "--exact takes one picture, or several with --each"
+    );
+    query.pictures = args.pictures.iter().map(read).collect::<Result<_>>()?;
+    let answer = finder.find_exactly(query, args.exact)?;
+    let report = Report::new(&answer, &finder.searcher);
     context.report(&report, &report)
 }
 
-fn warn_of_unindexed(corpora: &[CorpusId]) {
+pub fn warn_of_unindexed(corpora: &[CorpusId]) {
     let mut names = Vec::from_iter(corpora.iter().take(NAMED_CORPORA).map(CorpusId::to_string));
     if corpora.len() > NAMED_CORPORA {
         names.push(format!("and {} more", corpora.len() - NAMED_CORPORA));
@@ -103,23 +154,33 @@ fn warn_of_unindexed(corpora: &[CorpusId]) {
 }
 
 impl Args {
-    fn query(&self, library: &Library, index: &SearchIndex) -> Result<Query> {
-        ensure!(
-            self.pictures.len() <= MAX_PICTURES,
-            SearchError::TooManyPictures(self.pictures.len())
-        );
-        let read = |path: &PathBuf| -> Result<QueryPicture> {
-            let picture = Picture::File(files::read_limited(path, moments_vision::MAX_FILE_BYTES)?);
-            Ok(QueryPicture {
-                name: path.display().to_string(),
-                picture,
-                area: self.area,
-            })
-        };
+    fn outline(&self) -> Option<Outline> {
+        self.area.map(Outline::Area).or(self.corners)
+    }
 
+    fn picture(&self, path: &Path) -> Result<QueryPicture> {
+        let (name, file) = (
+            path.display().to_string(),
+            files::read_limited(path, moments_vision::MAX_FILE_BYTES)?,
+        );
+        if is_animated(&file) {
+            warn(format_args!(
+                "{name}: only its first frame is searched for; --video takes them all"
+            ));
+        }
+        Ok(QueryPicture {
+            name,
+            picture: Picture::File(file),
+            outline: self.outline(),
+        })
+    }
+
+    /// The query, but for its pictures.
+    fn query(&self, library: &Library, index: &SearchIndex) -> Result<Query> {
         let analogy = <[MomentId; 3]>::try_from(self.analogy.clone()).ok();
         Ok(Query {
-            pictures: self.pictures.iter().map(read).collect::<Result<_>>()?,
+            pictures: Vec::new(),
+            words: self.text.clone(),
             moments: self.moment.clone(),
             ram: self
                 .ram
@@ -163,6 +224,17 @@ fn max_ram_bytes() -> usize {
         .iter()
         .map(|platform| platform.work_ram_bytes());
     RAM_DUMP_SLACK * sizes.max().unwrap_or(0)
+}
+
+fn parse_corners(text: &str) -> Result<Outline, &'static str> {
+    let numbers: Result<Vec<i32>, _> = text
+        .split(',')
+        .map(|number| number.trim().parse())
+        .collect();
+    match numbers.as_deref().map(<[i32]>::as_chunks) {
+        Ok((&[a, b, c, d], [])) => Ok(Outline::Corners([a, b, c, d])),
+        _ => Err("expected eight whole numbers, such as 90,60,710,85,690,540,110,500"),
+    }
 }
 
 fn parse_area(text: &str) -> Result<Area, &'static str> {

@@ -2,16 +2,19 @@
 
 use std::fmt;
 
-use moments_library_search::LibrarySearcher;
-use moments_search::{Detected, Hit, Scene};
+use moments_library_search::{Exact, LibrarySearcher};
+use moments_search::{Detected, Hit, Match, Scene};
 use moments_tree::{CorpusId, MomentId};
 use serde::Serialize;
 
 use super::answer::Answer;
+use crate::context::on_one_line;
 use crate::readings::Readings;
 
 #[derive(Serialize)]
 pub struct Report<'a> {
+    #[serde(rename = "match")]
+    matched: Match,
     confident: bool,
     results: Vec<Row<'a>>,
     pictures: &'a [Detected],
@@ -22,6 +25,8 @@ pub struct Report<'a> {
 struct Row<'a> {
     #[serde(flatten)]
     best: Found<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exact: Option<&'a Exact>,
     /// The rest of the scene.
     others: Vec<Found<'a>>,
 }
@@ -37,6 +42,8 @@ struct Found<'a> {
     revision: Option<&'a str>,
     altered: bool,
     variables: Readings<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<&'a str>,
 }
 
 impl<'a> Report<'a> {
@@ -53,16 +60,19 @@ impl<'a> Report<'a> {
                 region: edition.and_then(|edition| edition.region.as_deref()),
                 revision: edition.and_then(|edition| edition.revision.as_deref()),
                 altered: hit.altered,
+                text: hit.text.as_deref(),
                 variables: variables.get(&hit.moment).cloned().unwrap_or_default(),
             }
         };
-        let row = |scene: &'a Scene| Row {
+        let row = |(place, scene): (usize, &'a Scene)| Row {
+            exact: answer.exact.as_ref().filter(|_| place == 0),
             best: found(&scene.best),
             others: scene.others.iter().map(found).collect(),
         };
         Self {
-            confident: results.confident,
-            results: results.scenes.iter().map(row).collect(),
+            matched: results.matched,
+            confident: results.matched.is_confident(),
+            results: results.scenes.iter().enumerate().map(row).collect(),
             pictures: &results.pictures,
             unindexed: searcher
                 .unindexed()
@@ -78,10 +88,16 @@ impl fmt::Display for Report<'_> {
         if self.results.is_empty() {
             return writeln!(f, "No moment matches.");
         }
-        if !self.confident {
-            writeln!(f, "No confident match. The nearest moments are:")?;
+        match self.matched {
+            Match::None => writeln!(f, "No confident match. The nearest moments are:")?,
+            Match::Game => writeln!(
+                f,
+                "No confident match. The game is {}, but this place is not indexed. The nearest moments are:",
+                self.results[0].best.game
+            )?,
+            Match::Place | Match::Frame => {}
         }
-        for Row { best, others } in &self.results {
+        for Row { best, others, .. } in &self.results {
             write!(f, "{:.3}\t{}\tframe {}", best.score, best.id, best.frame)?;
             let mut editions: Vec<&str> = others
                 .iter()
@@ -93,7 +109,34 @@ impl fmt::Display for Report<'_> {
             if !editions.is_empty() {
                 write!(f, "\talso in {}", editions.join(", "))?;
             }
+            if let Some(text) = best.text {
+                write!(f, "\t{}", on_one_line(text))?;
+            }
             writeln!(f, "{}", if best.altered { "\taltered" } else { "" })?;
+        }
+        if let Some(Exact {
+            frame,
+            id,
+            after,
+            altered,
+            same,
+        }) = self.results[0].exact
+        {
+            let (kind, mark) = (
+                if *same { "exact" } else { "closest" },
+                if *altered { ", altered" } else { "" },
+            );
+            writeln!(
+                f,
+                "The {kind} frame is {frame}, which is {after} after {id}{mark}."
+            )?;
+        } else if self.confident && !self.pictures.is_empty() {
+            let what = if self.matched == Match::Frame {
+                "frame"
+            } else {
+                "place"
+            };
+            writeln!(f, "The first of these shows the same {what}.")?;
         }
         Ok(())
     }
