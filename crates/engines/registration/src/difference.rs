@@ -16,6 +16,8 @@ const SPRITE_BLOCKS: usize = 6;
 /// plain differences in those rows is added detail.
 const SUBTITLE_ROWS: usize = 6;
 const SUBTITLE_SHARE: f32 = 0.8;
+/// A status bar lies in so many of the highest rows, and its counters differ between playthroughs.
+const BAR_ROWS: usize = 3;
 
 /// Shares of the picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -28,8 +30,12 @@ pub struct Difference {
     pub differing: f32,
     /// The share that differs by more than compression could make it.
     pub visible: f32,
-    /// The share that differs in stretches that are too large for a sprite. This and the measures
-    /// below leave out subtitles, and layers that have scrolled otherwise.
+    /// The share that differs where a status bar would be.
+    pub bar: f32,
+    /// The share that differs, and that no other layer explains. This and the measures below leave
+    /// out subtitles, the status bar, and layers that have scrolled otherwise.
+    pub unexplained: f32,
+    /// The share that differs in stretches that are too large for a sprite.
     pub lasting: f32,
     /// The share that differs by as much as the picture's own detail has, unlike a faint
     /// background, and the share that does so in large stretches.
@@ -51,6 +57,8 @@ impl Difference {
 /// The blocks of the layer that fits best, and those of them that nothing else explains.
 pub(crate) struct Layers {
     best: Blocks,
+    /// How many blocks of the status bar differ.
+    bar: usize,
     unexplained: Vec<bool>,
 }
 
@@ -61,6 +69,8 @@ fn differs(block: &Block) -> bool {
 impl Layers {
     pub fn new(best: Blocks) -> Self {
         let mut unexplained = best.marked(differs);
+        let bar = unexplained[..BAR_ROWS * best.columns].iter_mut();
+        let bar = bar.map(std::mem::take).filter(|differs| *differs).count();
         let lowest = best.all.len() - SUBTITLE_ROWS * best.columns;
         let plain = || {
             best.all[lowest..]
@@ -71,7 +81,11 @@ impl Layers {
         if added > SPRITE_BLOCKS && added as f32 >= SUBTITLE_SHARE * plain().count() as f32 {
             unexplained[lowest..].fill(false);
         }
-        Self { best, unexplained }
+        Self {
+            best,
+            bar,
+            unexplained,
+        }
     }
 
     /// Whether a point of the picture, from 0 to 1 on both axes, is unexplained.
@@ -106,7 +120,11 @@ impl Layers {
     }
 
     pub fn difference(self, shown: &Quad) -> Difference {
-        let Self { best, unexplained } = self;
+        let Self {
+            best,
+            bar,
+            unexplained,
+        } = self;
         let share = |count: usize| count as f32 / best.all.len() as f32;
         let share_of = |marked: &[bool]| share(marked.iter().filter(|is_so| **is_so).count());
         let left = || best.all.iter().zip(&unexplained);
@@ -118,6 +136,8 @@ impl Layers {
             agreeing: share_of(&best.marked(|of| of.verdict == Verdict::Agrees)),
             differing: share_of(&best.marked(differs)),
             visible: share_of(&best.marked(|of| differs(of) && of.error > VISIBLE)),
+            bar: share(bar),
+            unexplained: share_of(&unexplained),
             plain: share_of(&plain),
             longest_row: runs.map(<[bool]>::len).max().unwrap_or(0) as f32 / best.columns as f32,
             error: error / (best.all.iter().map(|of| of.energy).sum::<f32>() + 1.0),

@@ -13,8 +13,7 @@ const PERSPECTIVE_DAMPING: f32 = 0.02;
 const DAMPING: f32 = 0.002;
 /// A step of fewer pixels than this ends the fit.
 const SETTLED: f32 = 0.02;
-/// How many pixels across and down one layer may lie from another, and the fewest points in one.
-const SLIDE: [usize; 2] = [24, 14];
+/// The fewest points in a layer.
 const LEAST_LAYER_POINTS: usize = 24;
 /// About the contrast of a distant background.
 const FAINT: f32 = 4.0;
@@ -156,11 +155,12 @@ impl Level {
     }
 
     /// The shift of a frame under which some of the picture's points differ least from it, if
-    /// there are enough of those for a layer.
+    /// there are enough of those for a layer. It is within so many pixels across and down.
     pub fn slide(
         &self,
         frame: &Plane,
         quad: Quad,
+        reach: [usize; 2],
         is_chosen: impl Fn([f32; 2]) -> bool,
     ) -> Option<Quad> {
         let Plane { width, height, .. } = self.plane;
@@ -178,16 +178,16 @@ impl Level {
             }
         };
         laid.iter_mut().for_each(|value| *value = evened(*value));
-        let [columns, rows] = SLIDE.map(|reach| 2 * reach + 1);
+        let [columns, rows] = reach.map(|reach| 2 * reach + 1);
         let (mut both, mut theirs) = (vec![0.0; columns * rows], vec![1.0; columns * rows]);
         for point in &points {
             let (x, y) = (
                 (point.at[0] * width as f32) as usize,
                 (point.at[1] * height as f32) as usize,
             );
-            let (first, end) = (x.saturating_sub(SLIDE[0]), (x + SLIDE[0] + 1).min(width));
-            for row in y.saturating_sub(SLIDE[1])..(y + SLIDE[1] + 1).min(height) {
-                let start = (row + SLIDE[1] - y) * columns + first + SLIDE[0] - x;
+            let (first, end) = (x.saturating_sub(reach[0]), (x + reach[0] + 1).min(width));
+            for row in y.saturating_sub(reach[1])..(y + reach[1] + 1).min(height) {
+                let start = (row + reach[1] - y) * columns + first + reach[0] - x;
                 let sums = both[start..].iter_mut().zip(&mut theirs[start..]);
                 for ((both, theirs), value) in sums.zip(&laid[row * width..][first..end]) {
                     (*both, *theirs) =
@@ -204,8 +204,8 @@ impl Level {
             let (before, after) = (fit(best - step), fit(best + step));
             ((after - before) / (2.0 * (2.0 * fit(best) - before - after) + 0.001)).clamp(-0.5, 0.5)
         };
-        let across = (best % columns) as f32 - SLIDE[0] as f32 + between(1);
-        let down = (best / columns) as f32 - SLIDE[1] as f32 + between(columns);
+        let across = (best % columns) as f32 - reach[0] as f32 + between(1);
+        let down = (best / columns) as f32 - reach[1] as f32 + between(columns);
         Some(quad.part(Quad::WHOLE.shifted([across / width as f32, down / height as f32])))
     }
 

@@ -27,8 +27,12 @@ const SLIVER: u32 = 2;
 const WELL_PLACED: f32 = 0.92;
 /// About what a video loses from each edge.
 const USUAL_CROP: f32 = 0.03;
-/// A status bar and distant backgrounds scroll otherwise than the place does.
-const FURTHER_LAYERS: usize = 3;
+/// Distant backgrounds scroll otherwise than the place does, and often in several bands.
+const BANDS: usize = 6;
+/// How far a whole layer may lie from the place, and how far a band may, as clouds drift on. Both
+/// are across and down, at half size.
+const LAYER_REACH: [usize; 2] = [24, 14];
+const BAND_REACH: [usize; 2] = [64, 4];
 
 /// A picture at three sizes, with its finest and coarsest detail taken out.
 pub struct Sighting {
@@ -118,16 +122,21 @@ impl Sighting {
         let blocks =
             |quad: &Quad| Blocks::new(&self.full.plane, &inner.warped(quad, &self.full.plane));
         let mut layers = Layers::new(blocks(&quad));
-        for _ in 0..FURTHER_LAYERS {
-            let Some(layer) = self
-                .half
-                .slide(&pyramid.half, quad, |point| layers.differs_at(point))
-            else {
-                break;
+        let mut seek = |rows: [f32; 2], reach| {
+            let is_chosen = |point: [f32; 2]| {
+                (rows[0]..rows[1]).contains(&point[1]) && layers.differs_at(point)
             };
-            if !layers.add(&blocks(&layer)) {
-                break;
-            }
+            let layer = self.half.slide(&pyramid.half, quad, reach, is_chosen);
+            layer.is_some_and(|layer| layers.add(&blocks(&layer)))
+        };
+        if seek([0.0, 1.0], LAYER_REACH) {
+            seek([0.0, 1.0], LAYER_REACH);
+        }
+        for band in 0..BANDS {
+            seek(
+                [band, band + 1].map(|edge| edge as f32 / BANDS as f32),
+                BAND_REACH,
+            );
         }
         (quad, layers.difference(&quad))
     }

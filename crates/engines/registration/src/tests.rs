@@ -52,6 +52,30 @@ fn a_scrolled_frame_is_laid_over_the_picture() {
 }
 
 #[test]
+fn drifting_clouds_and_a_status_bar_are_no_lasting_difference() {
+    let with_sky = |drift: u32, score: u32| {
+        let mut picture = frame(1, 1, 0, 40);
+        for (x, y, pixel) in picture.enumerate_pixels_mut().filter(|(_, y, _)| *y < 72) {
+            let shade = if y < 20 {
+                noise(x / 3, y / 3, score)
+            } else {
+                noise((x + drift) / 5, y / 5, 7)
+            };
+            *pixel = Rgb([shade as u8; 3]);
+        }
+        picture
+    };
+    let difference = blurred(&with_sky(0, 1))
+        .compare(&with_sky(14, 2), Quad::WHOLE)
+        .1;
+    assert!(
+        difference.differing > 0.25 && difference.bar > 0.09,
+        "{difference:?}"
+    );
+    assert!(difference.lasting < 0.05, "{difference:?}");
+}
+
+#[test]
 fn another_level_has_a_games_tiles_and_another_game_has_not() {
     let patches = Patches::of(&blurred(&frame(1, 1, 5, 40)));
     let [same, other] = [frame(1, 2, 0, 90), frame(2, 1, 5, 200)].map(|frame| {

@@ -10,7 +10,7 @@ use crate::scoring::Features;
 const CHANCE: [f32; 2] = [0.35, 0.15];
 
 /// What says whether a picture shows a frame's place.
-pub type PlaceEvidence = [f32; 9];
+pub type PlaceEvidence = [f32; 11];
 /// What says whether a picture is from some frames' game.
 pub type GameEvidence = [f32; 8];
 
@@ -35,7 +35,7 @@ impl<const N: usize> Logistic<N> {
 /// [`Self::DEFAULT`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Judging {
-    pub place: Logistic<9>,
+    pub place: Logistic<11>,
     pub game: Logistic<8>,
 }
 
@@ -44,13 +44,13 @@ impl Judging {
     pub const DEFAULT: Self = Judging {
         place: Logistic {
             weights: [
-                8.341, -3.113, 4.140, -3.347, 1.852, -4.625, -4.814, -2.152, -5.027,
+                8.866, -2.494, 4.446, -6.219, 2.011, -5.179, -3.083, -1.082, -1.516, -4.289, 0.096,
             ],
-            bias: -3.399,
+            bias: -1.889,
         },
         game: Logistic {
-            weights: [-2.796, 7.272, 2.680, -0.241, 5.326, 4.848, -2.407, 8.412],
-            bias: -9.412,
+            weights: [-2.339, 7.412, 2.673, 0.541, 5.483, 4.260, -3.478, 7.616],
+            bias: -8.332,
         },
     };
 
@@ -76,6 +76,8 @@ pub(crate) fn place_evidence(difference: &Difference) -> PlaceEvidence {
         (difference.lasting_plain / detailed).sqrt(),
         difference.longest_row.sqrt(),
         difference.error.sqrt(),
+        difference.agreeing / (difference.agreeing + difference.unexplained + 0.005),
+        difference.bar.sqrt(),
     ]
 }
 

@@ -49,6 +49,8 @@ struct Choice {
     /// The least cost of any way through the samples so far that ends here, and its last choice.
     cost: f32,
     after: usize,
+    /// Whether that last choice is of the same stretch of play.
+    is_nearby: bool,
     squares: Vec<u8>,
 }
 
@@ -111,12 +113,13 @@ impl Video {
             .collect();
         hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         let best = hits.first().map_or(0.0, |first| first.score);
-        // Only a place has lookalikes. A game was told by more than its score.
-        hits.truncate(if results.matched.is_confident() {
-            CHOICES
-        } else {
-            1
-        });
+        // A game was told by more than its score, so it has no lookalikes in other games.
+        let named = results
+            .scenes
+            .first()
+            .filter(|_| !results.matched.is_confident());
+        hits.retain(|hit| named.is_none_or(|first| first.best.moment.game == hit.moment.game));
+        hits.truncate(CHOICES);
         hits.retain(|hit| hit.score > best - LOOKALIKE);
         let before = self
             .samples
@@ -135,6 +138,7 @@ impl Video {
                 altered: hit.altered,
                 cost: cost + best - hit.score,
                 after,
+                is_nearby: before.is_some_and(|of| step_cost(&of.choices[after], hit) <= NEARBY),
                 squares: hit.thumbnail.as_ref().map(squares).unwrap_or_default(),
             }
         };
@@ -163,14 +167,17 @@ impl Video {
     /// What it shows so far. The last segment ends at `length` seconds, if that is known.
     pub fn timeline(&self, length: Option<f64>) -> Timeline {
         let (mut segments, mut opening) = (Vec::<Segment>::new(), None::<&Choice>);
-        for (place, (sample, choice)) in self.samples.iter().zip(self.path()).enumerate() {
+        let path = self.path();
+        for (place, (sample, &choice)) in self.samples.iter().zip(&path).enumerate() {
+            // Where only the game is known, the nearest moment means little until play leads on from it.
+            let next = path.get(place + 1).copied().flatten();
+            let is_sure = sample.matched.is_confident() || next.is_some_and(|next| next.is_nearby);
             let from = place as f64 * Self::STEP;
             let to =
                 (from + Self::STEP).min(length.filter(|length| *length > from).unwrap_or(f64::MAX));
             let is_alike = match (opening, choice) {
                 (Some(first), Some(choice)) => {
-                    first.id.game == choice.id.game
-                        && (!sample.matched.is_confident() || looks_alike(first, choice))
+                    first.id.game == choice.id.game && (!is_sure || looks_alike(first, choice))
                 }
                 (first, choice) => first.is_none() && choice.is_none(),
             };
@@ -234,6 +241,17 @@ mod tests {
             pictures: Vec::new(),
             lead: None,
         }
+    }
+
+    #[test]
+    fn where_only_the_game_is_known_a_segment_ends_once_play_goes_on_elsewhere() {
+        let mut video = Video::default();
+        for number in [1, 200, 400, 90, 91] {
+            video.push(&results(Match::Game, &[(number, 0.7)]));
+        }
+        let segments = video.timeline(None).segments.into_iter();
+        let starts = Vec::from_iter(segments.map(|of| (of.from, of.id.unwrap().number.0)));
+        assert_eq!(starts, [(0.0, 1), (1.5, 90)]);
     }
 
     #[test]

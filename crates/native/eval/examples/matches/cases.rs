@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     h264,
-    places::{OTHER_PLACE, SHARED_SCREEN},
+    places::{OTHER_PLACE, SAME_VIEW, SHARED_SCREEN},
 };
 
 const DRAWN: Output = Output {
@@ -108,7 +108,7 @@ pub fn played_on(
             continue;
         }
         let likenesses = likenesses(&edges, &own);
-        let is_indexed = likenesses
+        let mut is_indexed = likenesses
             .iter()
             .flatten()
             .any(|of| *of >= Edges::SAME_PLACE);
@@ -122,6 +122,10 @@ pub fn played_on(
             .map(|corpus| corpus.iter().map(|of| *of >= same_from).collect())
             .collect();
         let value = variable.and_then(|of| of.read(console.work_ram()));
+        for (values, likenesses) in values.iter().zip(&likenesses) {
+            let mut moments = values.iter().flatten().zip(likenesses);
+            is_indexed |= moments.any(|(own, of)| Some(*own) == value && *of >= SAME_VIEW);
+        }
         for ((place, corpus), values) in place.iter_mut().zip(corpora).zip(&values) {
             match values {
                 Some(values) => (place.iter_mut().zip(values))

@@ -10,6 +10,10 @@ pub const SHARED_SCREEN: f32 = 0.88;
 /// Without such a variable, only frames that are less alike than this are surely of two places.
 pub const OTHER_PLACE: f32 = 0.6;
 
+/// Within one value of that variable, frames show the same view from this likeness on. It is low, as
+/// backgrounds scroll otherwise than the place does.
+pub const SAME_VIEW: f32 = 0.5;
+
 /// The likeness of their edges, if one may have scrolled by up to half the screen along one axis.
 pub fn likeness_when_scrolled(a: &RgbImage, b: &RgbImage) -> f32 {
     let part = |picture: &RgbImage, [x, y, width, height]: [u32; 4]| {

@@ -14,7 +14,11 @@ use moments_search::{
 use moments_tree::MomentId;
 use moments_vision::{Edges, decode, resize, whole};
 
-use crate::{cases::Case, photograph, places::likeness_when_scrolled};
+use crate::{
+    cases::Case,
+    photograph,
+    places::{SAME_VIEW, SHARED_SCREEN, likeness_when_scrolled},
+};
 
 /// A place is left out only if this share of its game's moments remains to tell the game by.
 const LEAST_REMAINING: f32 = 0.3;
@@ -69,7 +73,7 @@ impl Trial<'_> {
         }
         let (results, mut outcome) = self.ask(game, &case.query, None)?;
         for (id, evidence) in self.place_evidence().into_iter().take(1) {
-            if self.is_same_view(&id, case)? {
+            if id.game == game && self.is_same_view(&id, case)? {
                 outcome.places.push((evidence, true));
             }
         }
@@ -315,7 +319,15 @@ impl Trial<'_> {
 
     fn is_same_view(&self, id: &MomentId, case: &Case) -> Result<bool> {
         let theirs = self.corpus(id)?.picture(id.number)?;
-        Ok(likeness_when_scrolled(&decode(&case.clean)?, &theirs) >= Edges::SAME_PLACE)
+        let own = self.corpora.iter().filter(|of| of.game().name() == id.game);
+        let is_of_place = |(corpus, place): (&Corpus, &Vec<bool>)| {
+            corpus.id() == id.corpus_id() && place.get(id.number.index()) == Some(&true)
+        };
+        let least = match case.same_from == SHARED_SCREEN && own.zip(&case.place).any(is_of_place) {
+            true => SAME_VIEW,
+            false => Edges::SAME_PLACE,
+        };
+        Ok(likeness_when_scrolled(&decode(&case.clean)?, &theirs) >= least)
     }
 
     fn note(
