@@ -5,7 +5,7 @@
 //! ```ignore
 //! #[wasm_bindgen]
 //! pub fn mount(element: HtmlElement, page: Function) -> Function {
-//!     tool::mount(element, page, panel)
+//!     tool::mount(element, page, STYLES, panel)
 //! }
 //! ```
 //!
@@ -16,9 +16,12 @@
 //! told of the [`Console`] or of its [`Subject`], and the tool makes each [`Request`] through [`Page`]. A tool's links need
 //! nothing: the page follows every `<a href="#…">`.
 
+use std::sync::Once;
+
 use js_sys::{Function, Promise};
 use leptos::{mount::mount_to, prelude::*};
-use moments_site::route::SearchLink;
+use moments_site::route::{BotsLink, MomentLink, SearchLink};
+use moments_stored::Address;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
@@ -38,6 +41,12 @@ pub struct Console {
     pub frame: u32,
     /// It is running or seeking.
     pub is_moving: bool,
+    /// Bots are playing.
+    pub has_bots: bool,
+    /// The states that the first pad's bot is in.
+    pub active: Vec<usize>,
+    /// The link to its state, while it stands still.
+    pub link: Option<MomentLink>,
 }
 
 /// What a tool that is not beside the player is to show.
@@ -60,6 +69,15 @@ pub enum Subject {
     Video(search::GivenVideo),
     /// The text of the game of this name.
     Script(String),
+    /// The editor of bots.
+    Bots {
+        /// Its address.
+        link: BotsLink,
+        /// The site's own bots and their statistics.
+        site: Option<Address>,
+        /// A file that the visitor has just dropped.
+        dropped: Option<GivenFile>,
+    },
 }
 
 /// What the page tells a mounted tool.
@@ -84,6 +102,12 @@ pub enum Request {
     Go(String),
     /// Changes the page to this address where it stands.
     Adjust(String),
+    /// The same, with no step of its own in the history.
+    Amend(String),
+    /// Moves the open moment's console.
+    Steer(Steer),
+    /// Something has been stored or removed.
+    StorageChanged,
     /// Confirms that something has happened.
     Tell(String),
     /// Says that something went wrong.
@@ -92,6 +116,21 @@ pub enum Request {
     Dismiss,
     /// The visitor's variables have changed in storage, and the game's now have these values.
     VariablesChanged(Rows),
+}
+
+/// What a tool can have the console do.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Steer {
+    /// Let the bots of [`replay::SetTeam`] play.
+    RunBots,
+    /// The same for one frame.
+    StepBots,
+    /// Let the visitor play.
+    TakeControl,
+    /// Stand still.
+    Pause,
+    /// Go to this frame.
+    Seek(u32),
 }
 
 /// The page, as a tool sees it. It still answers once the tool has been unmounted.
@@ -162,7 +201,20 @@ impl Page {
 }
 
 /// Draws a tool into `element`. Gives the function that the page calls with each [`Update`].
-pub fn mount(element: HtmlElement, page: Function, draw: fn(Page) -> AnyView) -> Function {
+///
+/// A tool brings its own styles, so that the first page does not download them.
+pub fn mount(
+    element: HtmlElement,
+    page: Function,
+    styles: &str,
+    draw: fn(Page) -> AnyView,
+) -> Function {
+    static STYLED: Once = Once::new();
+    STYLED.call_once(|| {
+        if let Some(head) = document().head() {
+            let _ = head.insert_adjacent_html("beforeend", &format!("<style>{styles}</style>"));
+        }
+    });
     let (console, subject) = (ArcRwSignal::new(None), ArcRwSignal::new(None));
     let shown = (console.clone(), subject.clone());
     let mut mounted = Some(mount_to(element, move || {

@@ -1,7 +1,8 @@
-//! Links, moment ids and filters. What parses must print as text that parses to the same.
+//! Links, moment ids, filters and bots. What parses must print as text that parses to the same.
 
 #![no_main]
 
+use moments_bot::{CaseBase, Program, Source};
 use moments_console::Platform;
 use moments_site::route::Route;
 use moments_tree::{Filter, MomentId, Variable};
@@ -15,6 +16,13 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         if let Route::Moment(link) = route {
             link.inputs().ok();
         }
+    }
+    if let Some(bot) = Source::read(text).ok().and_then(|source| source.bot.within_limits().ok()) {
+        assert_eq!(Source::read(&bot.to_string()).unwrap().bot, bot);
+        Program::new(&bot, Platform::Snes, &[]).ok();
+        let mut cases = CaseBase::default();
+        cases.add(&bot);
+        assert_eq!(cases.nearest(&bot, 1).len(), 1);
     }
     if let Ok(filter) = text.parse::<Filter>() {
         assert!(filter.to_string().parse::<Filter>().is_ok());

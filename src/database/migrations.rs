@@ -35,6 +35,11 @@ const STEPS: &[Step] = &[
         settings: name_the_buttons_of_keys,
         obsolete_caches: &[],
     },
+    Step {
+        database: |upgrade| upgrade.db().create_object_store("bots").map(drop),
+        settings: |_| Ok(()),
+        obsolete_caches: &[],
+    },
 ];
 
 /// The version that this release reads and writes.

@@ -26,6 +26,8 @@ pub enum Store {
     Built,
     /// The variables that a visitor has named, by ROM hash in hex.
     Variables,
+    /// The bots that a visitor has drawn, by a key that begins with the time of making.
+    Bots,
     /// One record, which is there until the browser clears the site's storage.
     Marker,
 }
@@ -38,6 +40,7 @@ impl Store {
             Self::Queries => "queries",
             Self::Built => "built",
             Self::Variables => "variables",
+            Self::Bots => "bots",
             Self::Marker => "marker",
         }
     }

@@ -1,9 +1,10 @@
 //! Requests to the replay worker, and its replies.
 
 use js_sys::Uint8ClampedArray;
-use moments_console::Platform;
+use moments_bot::{Bot, Statistics};
+use moments_console::{Platform, RomHash};
 use moments_site::{citation::Citation, route::MomentLink};
-use moments_tree::{CorpusId, MomentId};
+use moments_tree::{CorpusId, MomentId, Variable};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -25,6 +26,10 @@ calls! {
     Variables -> Rows,
     Go -> Frame,
     Lab -> lab::Report,
+    Describe -> Game,
+    SetTeam -> (),
+    Pressed -> Vec<u16>,
+    Measure -> Statistics,
     Picture -> Still,
     Pinpoint -> Pinpointed,
     Locate -> Place,
@@ -71,6 +76,40 @@ pub struct Go {
 /// Works on the console's RAM.
 #[derive(Serialize, Deserialize)]
 pub struct Lab(pub lab::Request);
+
+/// Asks what bots need to know of the open moment's game.
+#[derive(Serialize, Deserialize)]
+pub struct Describe;
+
+/// A game, as bots see it.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Game {
+    /// What identifies it.
+    pub rom: RomHash,
+    /// Its console.
+    pub platform: Platform,
+    /// The site's, and the visitor's own.
+    pub variables: Vec<Variable>,
+}
+
+/// Chooses the bots that [`Motion::Bots`] lets play, one for each pad. They begin at their starts.
+#[derive(Serialize, Deserialize)]
+pub struct SetTeam(pub Vec<Bot>);
+
+/// Asks what the first pad has held in each frame since this one.
+#[derive(Serialize, Deserialize)]
+pub struct Pressed(pub u32);
+
+/// Lets a bot play apart from the open moment, in its game. A later one ends it.
+#[derive(Serialize, Deserialize)]
+pub struct Measure {
+    /// The bot.
+    pub bot: Bot,
+    /// Where each trial begins.
+    pub starts: Vec<MomentLink>,
+    /// How long each is.
+    pub frames: u32,
+}
 
 /// Asks for a moment's picture, or else its thumbnail.
 #[derive(Serialize, Deserialize)]
@@ -185,6 +224,8 @@ pub enum Motion {
         /// The reset button is pressed first.
         reset: bool,
     },
+    /// On by this many frames with the bots' input, which replaces any later play.
+    Bots(u32),
 }
 
 /// A kind of file that the present state can become.
@@ -258,6 +299,8 @@ pub struct Frame {
     pub variables: Rows,
     /// What moves in the picture, in words, if that was asked for. Otherwise empty.
     pub objects: String,
+    /// The states that the first pad's bot is in, if it played this frame.
+    pub active: Vec<usize>,
 }
 
 /// A picture, ready for a canvas. It never enters the page's module.

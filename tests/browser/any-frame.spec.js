@@ -34,6 +34,7 @@ test("the exact frame is the command's, can be flipped against the picture, and 
   );
   await expect(page.locator("[data-exact-frame]")).toHaveAttribute("data-exact-frame", String(exact.frame));
 
+  await expect(page.locator(".pinpointed img")).toBeVisible();
   await button(page, "Compare").click();
   const theirs = page.getByRole("img", { name: "Your picture, laid over it" });
   await expect(theirs).toBeVisible();
@@ -98,6 +99,7 @@ test("a GIF and an H.264 video give the command's timeline, which plays, comes b
     expect(readFileSync(await download(page, "WebVTT"), "utf8")).toBe(readFileSync(path("command.vtt"), "utf8"));
   }
   const ids = await found(page);
+  await expect(results(page).first().locator("img")).toBeVisible();
   expect(ids.map((id) => id.split("/")[0])).toEqual(["demo", "efp"]);
   expect(readFileSync(await download(page, "CSV"), "utf8")).toContain(`0.000,2.000,${ids[0]},demo,`);
 

@@ -1,6 +1,7 @@
-// Measures the page on a published site: node tests/browser/bench.js SITE [MOMENT | FOLDER | VIDEO.mp4 | WORDS.txt]
+// Measures the page on a published site: node tests/browser/bench.js SITE [MOMENT | FOLDER | VIDEO.mp4 | WORDS.txt | bots]
 // With a moment's id, it measures only the opening of that moment; with a folder, only a search for each picture in it.
 // A video is searched for whole, and a text file has a search for words on each line.
+// With `bots`, it measures the suggestions of the editor of bots.
 // ROUNDS=17 in the environment makes the searches three times as many.
 // The figures' meanings are in docs/figures.md.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
@@ -17,7 +18,7 @@ const PLAY_SECONDS = 5;
 const OPENED = '[data-replay="exact"], [data-rom]';
 
 const [site, subject] = process.argv.slice(2);
-if (!site) throw new Error("usage: npm run bench -- SITE [MOMENT | FOLDER | VIDEO.mp4 | WORDS.txt]");
+if (!site) throw new Error("usage: npm run bench -- SITE [MOMENT | FOLDER | VIDEO.mp4 | WORDS.txt | bots]");
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const report = (name, value, unit = "", digits = 0) => console.log(name.padEnd(50), value.toFixed(digits), unit);
@@ -87,6 +88,7 @@ function instrument() {
       await sleep(seconds);
       return { rate: ((frame() - from) * 1000) / (performance.now() - start), gaps: gaps - before };
     },
+    suggestionTime: () => Number(document.querySelector("[data-suggestions]").dataset.suggestions),
     count: (selector) => document.querySelectorAll(selector).length,
     read: (selector) => document.querySelector(selector).textContent,
     longTasks: () => longTasks.map(({ duration, startTime }) => `${duration} ms at ${(startTime / 1000).toFixed(2)} s`),
@@ -225,7 +227,7 @@ async function measureVideo(call, path) {
   await call("click", ".example", 0, "[data-moment-id]");
   const time = await call("choose", readFileSync(path, "base64"), "video.mp4", '[data-video="done"]');
   report("Searching for the whole video", time / 1000, "s", 1);
-  console.log(await call("read", ".video > .hint:not(.legend)"));
+  console.log(await call("read", ".video > .hint:not(.colours)"));
 }
 
 async function measureWords(call, path) {
@@ -235,6 +237,24 @@ async function measureWords(call, path) {
     times.push(await call("follow", `search&words=${encodeURIComponent(words)}`, "[data-match]"));
   }
   reportTimes("Words, with their downloads, after the first", times.slice(1));
+}
+
+/** Takes each of the first 60 bots of the shelf, and deletes its outer states one by one. */
+async function measureSuggestions(call) {
+  await call("follow", "bots", "[data-suggestions]");
+  await call("click", ".finding summary", 1, ".bot-cards");
+  const [cards, times] = [await call("count", ".bot-cards li"), []];
+  for (let card = 0; card < cards; card++) {
+    await call("click", "details .bot-cards button", 2 * card, ".state");
+    while (await call("count", ".state")) {
+      times.push(await call("suggestionTime"));
+      await call("click", ".state", 0, ".inspector");
+      await call("click", ".inspector > .actions:last-child button", 2);
+    }
+  }
+  report("A query for suggestions: median", median(times), "ms", 2);
+  report("The same: 95th percentile", times.toSorted((a, b) => a - b)[Math.floor(0.95 * times.length)], "ms", 2);
+  report(`The same: slowest of ${times.length}`, Math.max(...times), "ms", 2);
 }
 
 async function measureOpening(call, moment) {
@@ -263,7 +283,9 @@ try {
   const isMoment = subject && !existsSync(subject);
   const isWords = subject?.endsWith(".txt");
   await tab.goto(server.url + (isMoment || isWords ? "#storage" : ""));
-  if (isMoment) {
+  if (subject === "bots") {
+    await measureSuggestions(call);
+  } else if (isMoment) {
     await measureOpening(call, subject);
   } else if (isWords) {
     await measureWords(call, subject);

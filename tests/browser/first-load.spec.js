@@ -69,7 +69,7 @@ test("the demo's first load is under 400 KB, and its first result under 4 MB", a
     const untilFirstResult = await first;
     expect(gzipped(site, untilFirstResult)).toBeLessThan(MAX_FIRST_RESULT);
     const programs = untilFirstResult.filter((name) => name.endsWith(".wasm"));
-    expect(programs.map((name) => name.replace(/-\w+\.wasm$/, ""))).toEqual(["page", "search-worker"]);
+    expect(programs.map((name) => name.replace(/-\w+\.wasm$/, ""))).toEqual(["page", "search-worker", "search-panels"]);
     await page.close();
   } finally {
     await stop();

@@ -131,7 +131,7 @@ test.describe("without a service worker, which would stand between the page and 
 });
 
 test.describe("offline", () => {
-  const WITH_SNES = ["core-snes", "lab", "lab-panel", "replay-worker", "search-worker"];
+  const WITH_SNES = ["bot-editor", "core-snes", "lab", "lab-panel", "replay-worker", "search-panels", "search-worker"];
   const row = (page, title) => page.getByRole("listitem").filter({ hasText: title });
   const keptFiles = (page) =>
     page.evaluate(async (name) => (await (await caches.open(name)).keys()).map(({ url }) => url), KEPT);

@@ -28,7 +28,7 @@ test("a minus drops that card and leaves the match, unless it is the match", asy
     await expect(heading(page)).toHaveText(/^Found it/);
   }
   // Every scene that shows the picture's place.
-  while ((await heading(page).textContent()) === "Found it") {
+  while ((await heading(page).textContent()).startsWith("Found it")) {
     await reject(page, 0);
     await found(page);
   }

@@ -102,6 +102,10 @@ impl Page {
 fn follow(page: &str) {
     let sandbox = packaged();
     let page = Page::read(sandbox.path("package").join(page));
+    if let Some((_, rest)) = page.text.split_once("Save it as `") {
+        let name = rest.split('`').next().unwrap();
+        sandbox.write(&format!("package/{name}"), page.code("toml").join("\n"));
+    }
     let commands = page.code("sh");
     let (serve, before) = commands.split_last().unwrap();
     assert!(serve.contains("moments serve"), "{serve}");
@@ -148,6 +152,11 @@ fn the_packages_readme_makes_a_site() {
 #[test]
 fn the_tour_makes_a_site_and_prints_what_it_shows() {
     follow("docs/tour.md");
+}
+
+#[test]
+fn the_page_on_bots_runs() {
+    follow("docs/bots.md");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 
 use std::{collections::BTreeSet, fs, path::Path};
 
+use moments_bot::{SiteBots, Source, Statistic};
 use moments_console::Rom;
 use moments_index::SearchIndex;
 use moments_library::{Library, files};
@@ -14,7 +15,7 @@ use serde_json::Value;
 
 use crate::{altered::hits, sandbox::Sandbox};
 
-const VERSIONS: [&str; 4] = ["v1", "v2", "v3", "v4"];
+const VERSIONS: [&str; 5] = ["v1", "v2", "v3", "v4", "v5"];
 
 /// The sweep's two values, which are all the altered moments of the samples.
 const ALTERED: [&str; 2] = [
@@ -175,7 +176,7 @@ fn catalogs_and_index_roots_of_every_version_are_read_whole() {
     for (number, (sandbox, _)) in (1..).zip(VERSIONS.map(open)) {
         let versions =
             ["site/data/catalog.bin", "library/index/root.bin"].map(|file| sandbox.read(file)[4]);
-        assert_eq!(versions, [[1, 1], [2, 2], [2, 2], [2, 3]][number - 1]);
+        assert_eq!(versions, [[1, 1], [2, 2], [2, 2], [2, 3], [3, 3]][number - 1]);
         assert_entry_files(&sandbox, number > 1);
     }
 }
@@ -194,7 +195,7 @@ fn packs_of_every_version_give_the_same_ram_and_keyframes() {
         sandbox.json("verify");
         (versions, corpus.rams(0..28).unwrap())
     };
-    let [first, _, third, _] = VERSIONS.map(open).map(packs);
+    let [first, _, third, ..] = VERSIONS.map(open).map(packs);
     assert_eq!([first.0, third.0], [[1, 1], [2, 2]]);
     assert!(first.1 == third.1);
 }
@@ -229,6 +230,25 @@ fn an_old_library_gains_its_text_by_indexing_and_a_stored_text_index_is_read() {
         assert_eq!(answer["results"][0]["text"], "NEW GAME OPTIONS");
         assert_eq!(answer["results"][0]["game"], "wicklight");
     }
+}
+
+#[test]
+fn stored_bots_and_their_statistics_are_read_from_a_library_and_a_site() {
+    let (sandbox, _) = open("v5");
+    let found = sandbox.json("bots find right=500 --game wicklight");
+    assert_eq!(found["results"][0]["bot"], "library/bots/runner.toml");
+    let catalog: Catalog =
+        moments_stored::decode(&sandbox.read(&format!("site/data/{CATALOG}"))).unwrap();
+    let site: SiteBots = fetch(&sandbox, catalog.bots.unwrap().into());
+    let bot = Source::read(&site.bots[0].text).unwrap().bot;
+    let presses = site.measurements[0]
+        .of(&bot)
+        .unwrap()
+        .get(Statistic::Presses);
+    assert_eq!(
+        found["results"][0]["statistics"]["presses"],
+        Value::from(presses)
+    );
 }
 
 #[test]

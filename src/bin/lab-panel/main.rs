@@ -28,12 +28,14 @@ use crate::{
 
 const NO_CONSOLE: &str = "The lab reads the console's memory, so it needs the game running.";
 
+const STYLES: &str = include_str!("../../../assets/styles/lab.css");
+
 fn main() {}
 
 /// See [`tool::mount`].
 #[wasm_bindgen]
 pub fn mount(element: HtmlElement, page: Function) -> Function {
-    tool::mount(element, page, panel)
+    tool::mount(element, page, STYLES, panel)
 }
 
 fn panel(page: Page) -> AnyView {

@@ -18,7 +18,7 @@ use crate::{app::App, offline::Offline};
 
 /// The longest life that browsers give a cookie: 400 days.
 const LIFE_SECONDS: u32 = 400 * 24 * 60 * 60;
-const CLEARED: &str = "The browser has cleared this site's storage. Your ROMs, saved states and \
+const CLEARED: &str = "The browser has cleared this site's storage. Your ROMs, saved states, bots and \
                        offline games are gone from it, and need adding again.";
 
 /// Checks now, and again whenever something is stored or removed.
@@ -46,7 +46,7 @@ async fn check(app: App, keeps_games: bool) -> Result<()> {
         app.warn(CLEARED.into());
     }
     let mut has_any = keeps_games;
-    for store in [Store::Roms, Store::Saved, Store::Variables] {
+    for store in [Store::Roms, Store::Saved, Store::Variables, Store::Bots] {
         has_any = has_any || !store.keys().await?.is_empty();
     }
     if has_any {

@@ -1,12 +1,17 @@
 //! Files that the visitor drops, pastes or picks, and where each kind goes.
 
+use std::cell::Cell;
+
 use leptos::{ev, prelude::*};
 use moments_app::{
     failure::{Doing, Result, fail},
     messages::{GivenFile, replay::Import, search::IsAnimated},
 };
 use moments_console::Rom;
-use moments_site::{moment_file::MomentFile, route::Route};
+use moments_site::{
+    moment_file::MomentFile,
+    route::{BotsLink, Route},
+};
 use moments_stored::Stored;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{File, FileList, HtmlInputElement};
@@ -15,6 +20,11 @@ use crate::{app::App, roms::Roms, search::Search};
 
 /// Some systems give these no media type unless a player is installed.
 const VIDEO_ENDINGS: [&str; 5] = [".mp4", ".m4v", ".mov", ".mkv", ".webm"];
+
+thread_local! {
+    /// A bot's file, until the editor has taken it.
+    pub static DROPPED_BOT: Cell<Option<GivenFile>> = const { Cell::new(None) };
+}
 
 /// Takes files dropped or pasted anywhere on the page.
 pub fn listen(app: App, search: Search, roms: Roms) {
@@ -70,13 +80,14 @@ fn listed(files: Option<FileList>) -> Vec<File> {
         .collect()
 }
 
-/// Searches with pictures or a video, opens a moment file, or keeps a ROM.
+/// Searches with pictures or a video, opens a moment file or a bot, or keeps a ROM.
 pub fn accept(app: App, search: Search, roms: Roms, files: Vec<File>) {
     if files.is_empty() {
         return;
     }
     app.attempt(async move {
         let (mut pictures, count) = (Vec::new(), files.len());
+        let is_in_editor = matches!(app.route.get_untracked(), Ok(Route::Bots(_)));
         for file in files {
             let name = file.name().to_ascii_lowercase();
             let is_gif = count == 1
@@ -98,6 +109,14 @@ pub fn accept(app: App, search: Search, roms: Roms, files: Vec<File>) {
             {
                 let key = app.replayer().call(Import(GivenFile(file))).await?;
                 app.go(&Route::Saved(key));
+            } else if name.ends_with(".toml") || is_in_editor && file.type_().starts_with("text/") {
+                if count > 1 {
+                    return fail(format!("{}: give a bot by itself.", file.name()));
+                } else if !is_in_editor {
+                    app.go(&Route::Bots(BotsLink::default()));
+                }
+                DROPPED_BOT.set(Some(GivenFile(file)));
+                *app.dropped_bots.write() += 1;
             } else if roms.wanted_by().is_some() || is_named_as_rom(&name) {
                 roms.add(file);
             } else {

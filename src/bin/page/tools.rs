@@ -9,14 +9,17 @@ use moments_app::{
     failure::{Doing, Result},
     messages::{Payload, Progress},
     module,
-    tool::{Console, Request, Subject, Update},
-    ui::fetched::Meter,
+    tool::{Console, Request, Steer, Subject, Update},
+    ui::{browser, fetched::Meter},
 };
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::future_to_promise;
 use web_sys::HtmlElement;
 
-use crate::{app::App, player::OpenMoment};
+use crate::{
+    app::App,
+    player::{Mode, OpenMoment},
+};
 
 /// The tools that work on the open moment.
 pub const PANELS: &[Tool] = &[Tool {
@@ -28,6 +31,12 @@ pub const PANELS: &[Tool] = &[Tool {
 /// The parts of searching that the first page can do without.
 pub const SEARCH_PANELS: Tool = Tool {
     module: "search-panels",
+    label: "",
+    icon: "",
+};
+
+pub const BOT_EDITOR: Tool = Tool {
+    module: "bot-editor",
     label: "",
     icon: "",
 };
@@ -88,10 +97,18 @@ impl Mounted {
     /// Tells the tool of a moment's console. It reads signals, so it belongs in an effect.
     pub fn follow(&self, moment: OpenMoment) {
         let facts = moment.facts.get().filter(|_| moment.is_ready());
-        self.send(&Update::Console(facts.map(|facts| Console {
-            title: facts.place.citation.title.clone(),
-            frame: moment.transport.span.get().now,
-            is_moving: moment.transport.is_moving.get(),
+        let is_moving = moment.transport.is_moving.get();
+        self.send(&Update::Console(facts.map(|facts| {
+            Console {
+                title: facts.place.citation.title.clone(),
+                frame: moment.transport.span.get().now,
+                is_moving,
+                has_bots: moment.transport.mode.get() == Mode::Bots,
+                active: moment.output.active.get_value(),
+                link: (!is_moving)
+                    .then(|| moment.position.place.get()?.link)
+                    .flatten(),
+            }
         })));
     }
 
@@ -121,6 +138,11 @@ fn answer(request: Request, report: Function, app: App, moment: Option<OpenMomen
         }
         Request::Go(address) => address.parse().iter().for_each(|route| app.go(route)),
         Request::Adjust(address) => address.parse().iter().for_each(|route| app.adjust(route)),
+        Request::Amend(address) => address.parse().iter().for_each(|route| app.amend(route)),
+        Request::Steer(how) => (moment.filter(|of| !of.stage.is_disposed()))
+            .into_iter()
+            .for_each(|of| steer(of, how)),
+        Request::StorageChanged => app.storage_changed(),
         Request::Tell(text) => app.tell(text),
         Request::Warn(text) => app.warn(text),
         Request::Dismiss => app.notice.set(None),
@@ -130,6 +152,19 @@ fn answer(request: Request, report: Function, app: App, moment: Option<OpenMomen
         }
     }
     JsValue::UNDEFINED
+}
+
+fn steer(OpenMoment { transport, .. }: OpenMoment, how: Steer) {
+    match how {
+        Steer::RunBots => transport.run_bots(),
+        Steer::StepBots => transport.step_bots(),
+        Steer::TakeControl => {
+            browser::reveal(".screen canvas");
+            transport.take_control();
+        }
+        Steer::Pause => transport.pause(),
+        Steer::Seek(frame) => transport.seek(frame),
+    }
 }
 
 async fn relay(

@@ -1,6 +1,7 @@
 //! The replay worker: everything that reads a moment tree or runs a console. Each console's core
 //! and the lab's computation are modules that it loads.
 
+mod bots;
 mod built;
 mod cores;
 mod corpora;
@@ -29,7 +30,8 @@ use moments_app::{
 };
 
 use crate::{
-    cores::Core, corpora::Corpora, job::Job, pinpoint::Pinpointer, roms::Roms, session::Session,
+    bots::Measurer, cores::Core, corpora::Corpora, job::Job, pinpoint::Pinpointer, roms::Roms,
+    session::Session,
 };
 
 fn main() {
@@ -40,6 +42,7 @@ struct ReplayWorker {
     corpora: Corpora,
     roms: Roms,
     pinpointer: Pinpointer,
+    measurer: Measurer,
     session: Mutex<Option<Session>>,
     /// Counts the moments opened and closed, so that work on an earlier one can stop.
     generation: Cell<u32>,
@@ -53,6 +56,7 @@ impl Service for ReplayWorker {
             corpora: Corpora { site },
             roms: Roms::new(site),
             pinpointer: Pinpointer::default(),
+            measurer: Measurer::default(),
             session: Mutex::new(None),
             generation: Cell::new(0),
         }
@@ -78,6 +82,22 @@ impl Service for ReplayWorker {
             Request::Go(go, reply) => reply.with(&self.session(job).await?.go(go, job).await?),
             Request::Lab(replay::Lab(request), reply) => {
                 reply.with(&self.session(job).await?.lab(request, caller).await?)
+            }
+            Request::Describe(_, reply) => reply.with(&self.session(job).await?.game()),
+            Request::SetTeam(replay::SetTeam(bots), reply) => {
+                reply.with(&self.session(job).await?.set_team(&bots)?)
+            }
+            Request::Pressed(replay::Pressed(since), reply) => {
+                reply.with(&self.session(job).await?.pressed(since)?)
+            }
+            Request::Measure(call, reply) => {
+                let game = self.session(job).await?.game();
+                reply.with(
+                    &self
+                        .measurer
+                        .measure(call, game, corpora, &self.roms, job)
+                        .await?,
+                )
             }
             Request::Pinpoint(replay::Pinpoint(lead), reply) => {
                 reply.with(&self.pinpointer.find(lead, corpora, &self.roms, job).await?)

@@ -136,6 +136,7 @@ impl Playback {
             picture: Pixels { width, rgba },
             variables,
             objects: objects.unwrap_or_default(),
+            active: Vec::new(),
             sound: sound.into(),
             sample_rate: self.replay.console().sample_rate(),
             span: Span {

@@ -5,11 +5,12 @@ use moments_app::{
     messages::{
         Rows,
         lab::{self, Report},
-        replay::{Facts, FileKind, Frame, Go, Motion, Pixels, Place, Source},
+        replay::{Facts, FileKind, Frame, Game, Go, Motion, Pixels, Place, Source},
     },
     picture::{png, png_url},
     worker::Caller,
 };
+use moments_bot::Bot;
 use moments_console::{Buttons, Dump, Input, Reset, Setup, StateHash};
 use moments_site::{
     moment_file::{Landmark, MomentFile, SavedMoment, Shortcut},
@@ -18,7 +19,7 @@ use moments_site::{
 use wasm_bindgen_futures::spawn_local;
 
 use crate::{
-    cores::Core, corpora::Corpora, facts, job::Job, lab::LabModule, playback::Playback,
+    bots::Bots, cores::Core, corpora::Corpora, facts, job::Job, lab::LabModule, playback::Playback,
     playthrough::Playthrough, saved, variables::Variables,
 };
 
@@ -37,6 +38,7 @@ pub struct Session {
     shortcut: Option<Shortcut>,
     playback: Option<Playback>,
     recording: Option<Recording>,
+    bots: Bots,
 }
 
 /// The visitor's own play.
@@ -109,6 +111,7 @@ impl Session {
             shortcut: None,
             playback: None,
             recording: None,
+            bots: Bots::default(),
         }
     }
 
@@ -184,12 +187,54 @@ impl Session {
                 frames,
                 pads,
                 reset,
-            } => self.record(frames, &pads, reset)?,
+            } => self.play_pads(frames, &pads, reset)?,
+            Motion::Bots(frames) => self.play_bots(frames)?,
         };
         self.frame(sound, go.spare)
     }
 
-    fn record(&mut self, frames: u32, pads: &[u16], reset: bool) -> Result<Vec<u8>> {
+    pub fn game(&self) -> Game {
+        let script = &self.play.script;
+        Game {
+            rom: script.rom(),
+            platform: script.setup().platform,
+            variables: self.variables.profile().variables.clone(),
+        }
+    }
+
+    pub fn set_team(&mut self, bots: &[Bot]) -> Result<()> {
+        self.bots = Bots::new(bots, &self.game())?;
+        Ok(())
+    }
+
+    pub fn pressed(&mut self, since: u32) -> Result<Vec<u16>> {
+        let now = running(&mut self.playback)?.replay.now();
+        let inputs = self.play.script.inputs().slice(since.min(now)..now);
+        Ok(inputs.iter().map(|input| input.pads[0].bits()).collect())
+    }
+
+    fn play_bots(&mut self, frames: u32) -> Result<Vec<u8>> {
+        let (mut sound, playback) = (Vec::new(), running(&mut self.playback)?);
+        if playback.replay.now() < self.play.script.end() {
+            self.recording = None;
+        }
+        for _ in 0..frames {
+            let team = self
+                .bots
+                .next(self.play.script.setup(), playback.replay.now());
+            let input = team.press(playback.replay.console().work_ram());
+            playback.replay.record(&mut self.play.script, [input]);
+            sound.extend(playback.run(&self.play, 1)?);
+            if team.needs_pictures() {
+                team.see(playback.replay.picture());
+            }
+        }
+        self.note_play(frames)?;
+        Ok(sound)
+    }
+
+    fn play_pads(&mut self, frames: u32, pads: &[u16], reset: bool) -> Result<Vec<u8>> {
+        self.bots.interrupt();
         let playback = running(&mut self.playback)?;
         let held = holding(self.play.script.setup(), pads);
         let inputs = (0..frames).map(|frame| match frame {
@@ -212,7 +257,11 @@ impl Session {
     fn frame(&mut self, sound: Vec<u8>, spare: Option<Pixels>) -> Result<Frame> {
         let playback = running(&mut self.playback)?;
         let variables = self.variables.read(playback.replay.console().work_ram());
-        Ok(playback.frame(&self.play.script, sound, variables, spare))
+        let active = self.bots.active(playback.replay.now());
+        Ok(Frame {
+            active,
+            ..playback.frame(&self.play.script, sound, variables, spare)
+        })
     }
 
     pub async fn locate(&mut self) -> Result<Place> {

@@ -17,12 +17,14 @@ use moments_app::{
 use wasm_bindgen::prelude::wasm_bindgen;
 use web_sys::HtmlElement;
 
+const STYLES: &str = include_str!("../../../assets/styles/panels.css");
+
 fn main() {}
 
 /// See [`tool::mount`].
 #[wasm_bindgen]
 pub fn mount(element: HtmlElement, page: Function) -> Function {
-    tool::mount(element, page, panel)
+    tool::mount(element, page, STYLES, panel)
 }
 
 fn panel(page: Page) -> AnyView {
@@ -41,6 +43,7 @@ fn panel(page: Page) -> AnyView {
             }
             Subject::Video(video) => untrack(|| video::timeline(page, video)),
             Subject::Script(game) => script::script(page, game),
+            Subject::Bots { .. } => return None,
         };
         Some(shown)
     })

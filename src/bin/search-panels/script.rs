@@ -67,6 +67,6 @@ fn row(line: &Line) -> AnyView {
             words::clock(line.seconds),
             if line.altered { " · altered" } else { "" }
         );
-        view! { <a href=href><span class="figures">{time}</span><span class="quote">{line.text.clone()}</span></a> }.into_any()
+        view! { <a href=href><span class="figures">{time}</span><span class="passage">{line.text.clone()}</span></a> }.into_any()
     })])
 }

@@ -175,7 +175,7 @@ pub fn timeline(page: StoredValue<Page>, given: GivenVideo) -> AnyView {
     view! {
         <div class="video" data-video=state>
             <h1>"What the video shows"</h1>
-            <p class="quote">{name}</p>
+            <p class="passage">{name}</p>
             {bar(video)}
             {live(move || note("hint", summary(video)))}
             {live(move || actions(video))}
@@ -270,7 +270,7 @@ fn bar(video: Video) -> AnyView {
     view! {
         <div class="bar" role="img" aria-label="Timeline" style=colours title=tooltip on:click=open
             on:mousemove=move |event| pointed.set(under(&event)) />
-        <p class="legend hint"><i class="place" />"the place" <i class="game" />"only the game" <i class="none" />"no match"</p>
+        <p class="colours hint"><i class="place" />"the place" <i class="game" />"only the game" <i class="none" />"no match"</p>
     }
     .into_any()
 }

@@ -226,7 +226,12 @@ impl SearchWorker {
     /// Every data file that searching, browsing and replaying these games takes.
     async fn files(&self, games: &[String], caller: Caller) -> Result<Vec<Address>> {
         let catalog = self.site.catalog();
-        let mut all = [&[catalog.search], &catalog.examples[..]].concat();
+        let mut all = [
+            &[catalog.search],
+            &catalog.examples[..],
+            catalog.bots.as_slice(),
+        ]
+        .concat();
         for game in games.iter().filter_map(|name| catalog.game(name)) {
             let step = |searcher: &mut Searcher| searcher.files(&game.name);
             all.extend(finish(&mut self.engine().await?.searcher, caller, step).await?);

@@ -10,6 +10,8 @@ const PLAIN: f32 = 0.8;
 const LEAST_COVERED: f32 = 0.96;
 /// The fewest blocks that another layer must explain.
 const LEAST_LAYER_BLOCKS: usize = 4;
+/// It counts only where it explains this share of what differs in three rows.
+const LEAST_LAYER_SHARE: f32 = 0.3;
 /// The most blocks across or down that a sprite covers, with its blur and its last position.
 const SPRITE_BLOCKS: usize = 6;
 /// Subtitles lie in so many of the lowest rows. They are taken to be there if this share of the
@@ -101,12 +103,19 @@ impl Layers {
     pub fn add(&mut self, layer: &Blocks) -> bool {
         let explains =
             |at: &usize| self.unexplained[*at] && layer.all[*at].verdict == Verdict::Agrees;
-        let explained = Vec::from_iter((0..layer.all.len()).filter(explains));
+        // A background scrolls as a whole along its rows. Letters and tiles recur only here and there.
+        let columns = self.best.columns;
+        let is_background = |row: usize| {
+            let rows = row.saturating_sub(1) * columns..((row + 2) * columns).min(layer.all.len());
+            let open = rows.clone().filter(|at| self.unexplained[*at]).count();
+            rows.filter(explains).count() as f32 >= LEAST_LAYER_SHARE * open as f32
+        };
+        let rows = (0..layer.all.len() / columns).filter(|row| is_background(*row));
+        let explained = Vec::from_iter(rows.flat_map(|row| row * columns..(row + 1) * columns).filter(explains));
         if explained.len() < LEAST_LAYER_BLOCKS {
             return false;
         }
         // Beside a shape that has moved is the place where it was.
-        let columns = self.best.columns;
         for at in explained {
             for row in [at.wrapping_sub(columns), at, at + columns] {
                 for beside in [row.wrapping_sub(1), row, row.wrapping_add(1)] {

@@ -69,7 +69,7 @@ fn drifting_clouds_and_a_status_bar_are_no_lasting_difference() {
         .compare(&with_sky(14, 2), Quad::WHOLE)
         .1;
     assert!(
-        difference.differing > 0.25 && difference.bar > 0.09,
+        difference.differing > 0.12 && difference.bar > 0.08,
         "{difference:?}"
     );
     assert!(difference.lasting < 0.05, "{difference:?}");

@@ -6,6 +6,7 @@
 //! search[&pictures=N][&area=I:X,Y,W,H]…[&corners=I:X,Y,X,Y,X,Y,X,Y]…[&words=WORDS]
 //!       [&like=ID]…[&more=ID]…[&less=ID]…[&analogy=ID,ID,ID,PERCENT]
 //!       [&in=GAME[/CORPUS]]…[&where=FILTER]
+//! bots[=DATA][&from=ID&state=HEX[&play=DATA]]     the editor, with a bot and a moment to run it from
 //! video=KEY    script=GAME    browse[=GAME/CORPUS]    saved=KEY    storage
 //! ```
 //!
@@ -52,6 +53,17 @@ pub enum Route {
     Browse(Option<String>),
     /// What this browser keeps.
     Storage,
+    /// The editor of bots.
+    Bots(BotsLink),
+}
+
+/// What the editor of bots opens with.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct BotsLink {
+    /// A bot that someone has shared, encoded. Empty for the visitor's own.
+    pub bot: String,
+    /// The moment that bots run from, unless that is left to the page.
+    pub from: Option<MomentLink>,
 }
 
 /// Names one console state.
@@ -299,6 +311,16 @@ impl FromStr for Route {
             "saved" => Self::Saved(plain(page, subject)?),
             "browse" => Self::Browse(Some(plain(page, subject)?).filter(|name| !name.is_empty())),
             "storage" => Self::Storage,
+            "bots" => {
+                let from = parts.iter().find(|(name, _)| *name == "from");
+                let from = from
+                    .map(|(_, id)| MomentLink::read(id, &parts))
+                    .transpose()?;
+                Self::Bots(BotsLink {
+                    bot: plain(page, subject)?,
+                    from,
+                })
+            }
             "video" => Self::Video(
                 subject
                     .parse()
@@ -335,6 +357,10 @@ impl fmt::Display for Route {
             Self::Browse(None) => write!(f, "#browse"),
             Self::Browse(Some(corpus)) => write!(f, "#browse={corpus}"),
             Self::Storage => write!(f, "#storage"),
+            Self::Bots(BotsLink { bot, from }) => {
+                write!(f, "#bots{}{bot}", if bot.is_empty() { "" } else { "=" })?;
+                from.iter().try_for_each(|link| write!(f, "&from={link}"))
+            }
         }
     }
 }
@@ -372,6 +398,8 @@ mod tests {
             "#browse=a/b",
             "#saved=12-auto",
             "#storage",
+            "#bots",
+            "#bots=AA&from=a/b/1&state=00ff&play=AA",
         ] {
             assert_eq!(text.parse::<Route>().unwrap().to_string(), text);
         }

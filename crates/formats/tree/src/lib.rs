@@ -15,7 +15,7 @@ mod tree;
 mod variable;
 
 pub use altered::AlteredMoments;
-pub use filter::{Condition, Filter, FilterError};
+pub use filter::{Atom, Condition, Filter, FilterError};
 pub use id::{CorpusId, CorpusIdError, MomentId, MomentIdError, MomentNumber};
 pub use keyframe::Keyframe;
 pub use notation::{parse_address, parse_whole, ram_offset};

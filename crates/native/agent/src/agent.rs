@@ -1,4 +1,4 @@
-//! Runs an agent's file, and records its play.
+//! Runs an agent's file or a team of bots, and records its play.
 
 use std::path::PathBuf;
 use std::sync::mpsc;
@@ -11,6 +11,7 @@ use moments_stored::Address;
 use moments_tree::Origin;
 use serde_json::{Map, json};
 
+use crate::bots::{self, TeamBot};
 use crate::environment::Environment;
 use crate::episodes::{End, Episodes, Limits, Progress};
 use crate::error::{AgentError, Result};
@@ -21,28 +22,38 @@ use crate::report::Report;
 const EPISODE_FRAMES: u64 = 18_000;
 const MOST_SOURCE_BYTES: usize = 16 << 20;
 
-/// How an agent is run.
+/// How an agent's episodes are run and recorded.
 pub struct AgentOptions {
-    /// A Python file with a function `act`.
-    pub path: PathBuf,
-    /// The interpreter.
-    pub python: PathBuf,
     /// How many episodes to run; by default one for each start.
     pub episodes: Option<u32>,
     /// The longest episode; by default an equal share of the budget.
     pub episode_frames: Option<u64>,
-    /// For how many frames each action is held.
-    pub step_frames: u32,
     /// A moment is kept after this many frames.
     pub keep_every: u32,
+}
+
+/// How an agent's file is run.
+pub struct PythonOptions {
+    /// A Python file with a function `act`.
+    pub path: PathBuf,
+    /// The interpreter.
+    pub python: PathBuf,
+    /// For how many frames each action is held.
+    pub step_frames: u32,
     /// An agent that takes longer over one step has hung.
     pub timeout: Duration,
 }
 
-/// An agent's file, read before the library is touched.
+/// Who plays, read before the library is touched.
 pub struct Agent {
     options: AgentOptions,
-    source: Address,
+    player: Player,
+}
+
+enum Player {
+    /// With the address of its file's content.
+    Python(PythonOptions, Address),
+    Team(Vec<TeamBot>),
 }
 
 /// What a run has left in the library.
@@ -55,9 +66,28 @@ pub struct Outcome {
 
 impl Agent {
     /// Reads the file, whose content is a part of its corpus's name.
-    pub fn read(options: AgentOptions) -> Result<Self> {
-        let source = Address::of(&files::read_limited(&options.path, MOST_SOURCE_BYTES)?);
-        Ok(Self { options, source })
+    pub fn read(python: PythonOptions, options: AgentOptions) -> Result<Self> {
+        let source = Address::of(&files::read_limited(&python.path, MOST_SOURCE_BYTES)?);
+        Ok(Self {
+            options,
+            player: Player::Python(python, source),
+        })
+    }
+
+    /// A bot for each pad, from the first on.
+    pub fn team(bots: Vec<TeamBot>, options: AgentOptions) -> Self {
+        Self {
+            options,
+            player: Player::Team(bots),
+        }
+    }
+
+    /// The strategy that its corpus is named for.
+    pub fn strategy(&self) -> &'static str {
+        match self.player {
+            Player::Python(..) => "agent",
+            Player::Team(_) => "bot",
+        }
     }
 
     /// Runs its episodes into a corpus. An agent that fails before its first leaves none.
@@ -74,7 +104,11 @@ impl Agent {
         let limits = self.limits(options, host.starts.len());
         let mut episodes = Episodes::new(host, limits, on_progress);
 
-        let failure = self.run(&mut episodes, options.seed, is_interrupted).err();
+        let failure = match &self.player {
+            Player::Python(python, _) => python.run(&mut episodes, options.seed, is_interrupted),
+            Player::Team(team) => bots::play(team, &mut episodes, options.seed, is_interrupted),
+        };
+        let failure = failure.err();
         let end = if is_interrupted() {
             End::Budget
         } else {
@@ -98,7 +132,14 @@ impl Agent {
         recorder.commit()?;
 
         let seconds = began.map_or(0.0, |began| began.elapsed().as_secs_f64());
-        let report = Report::new(&recorder, &host, options.seed, seconds, finished);
+        let report = Report::new(
+            &recorder,
+            &host,
+            self.strategy(),
+            options.seed,
+            seconds,
+            finished,
+        );
         Ok(Outcome { report, failure })
     }
 
@@ -122,14 +163,18 @@ impl Agent {
     /// What decides its corpus beside the game and the console.
     fn identity(&self, environment: &Environment, seed: u64) -> (Origin, Vec<u8>) {
         let origin = Origin {
-            strategy: "agent".into(),
+            strategy: self.strategy().into(),
             seed,
             movie: environment.credit(),
         };
+        let (source, step_frames) = match &self.player {
+            Player::Python(python, source) => (json!(source.file_name()), python.step_frames),
+            Player::Team(team) => (team.iter().map(|of| of.bot.fingerprint()).collect(), 1),
+        };
         let recipe = json!([
-            self.source.file_name(),
+            source,
             environment.recipe(),
-            self.options.step_frames,
+            step_frames,
             self.options.keep_every,
             self.options.episode_frames
         ]);
@@ -150,20 +195,21 @@ impl Agent {
             time: budget.time,
         }
     }
+}
 
+impl PythonOptions {
     fn run(
         &self,
         episodes: &mut Episodes,
         seed: u64,
         is_interrupted: &(dyn Fn() -> bool + Sync),
     ) -> Result<()> {
-        let AgentOptions {
+        let Self {
             ref path,
             ref python,
             step_frames,
             timeout,
-            ..
-        } = self.options;
+        } = *self;
         let settings = json!({ "seed": seed, "step_frames": step_frames });
         let (python, requests, replies) = Python::start(python, settings, path, timeout)?;
         let activity = &Activity::default();

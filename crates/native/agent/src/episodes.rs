@@ -101,9 +101,7 @@ impl<'a> Episodes<'a> {
         while let Some(request) = wire::read(&mut requests)? {
             activity.is_answering.store(true, Relaxed);
             let before = (self.frames, self.current);
-            let is_done = matches!(request, Request::Begin(_))
-                && self.current.is_none()
-                && (self.finished.len() >= self.limits.episodes as usize || self.is_spent());
+            let is_done = matches!(request, Request::Begin(_)) && self.are_over();
             let reply = if is_done {
                 Ok(Vec::new())
             } else {
@@ -120,27 +118,49 @@ impl<'a> Episodes<'a> {
         Ok(false)
     }
 
+    /// No other is to begin.
+    pub fn are_over(&self) -> bool {
+        self.current.is_none()
+            && (self.finished.len() >= self.limits.episodes as usize || self.is_spent())
+    }
+
+    /// Starts the next one, from its start.
+    pub fn begin(&mut self) -> Result<()> {
+        self.began.get_or_insert_with(Instant::now);
+        self.current = Some(0);
+        self.tell_progress();
+        let Host {
+            session, starts, ..
+        } = &mut self.host;
+        Ok(session.begin(&starts[self.finished.len() % starts.len()])?)
+    }
+
+    /// Why the one that is under way would end now.
+    pub fn end(&self) -> End {
+        if self.host.is_at_end() {
+            End::Until
+        } else if self.is_spent() {
+            End::Budget
+        } else if self.frames_left() == 0 {
+            End::Limit
+        } else {
+            End::Agent
+        }
+    }
+
     fn answer(&mut self, request: Request) -> Result<Reply> {
         match request {
             Request::Begin(_) if self.current.is_some() => Ok(Err(Refusal::EpisodeUnderWay)),
             Request::Begin(_) => {
-                self.began.get_or_insert_with(Instant::now);
-                self.current = Some(0);
-                self.tell_progress();
-                self.host.answer(Request::Begin(self.finished.len() as u32))
+                self.begin()?;
+                Ok(Ok(self.host.status(false)))
             }
-            Request::Step { pads, frames } => self.step(pads, frames),
+            Request::Step { pads, frames } => {
+                self.step(pads, frames)?;
+                Ok(Ok(self.host.status(self.frames_left() == 0)))
+            }
             Request::Finish(results) => {
-                let end = if self.host.is_at_end() {
-                    End::Until
-                } else if self.is_spent() {
-                    End::Budget
-                } else if self.frames_left() == 0 {
-                    End::Limit
-                } else {
-                    End::Agent
-                };
-                self.finish(end, results)?;
+                self.finish(self.end(), results)?;
                 Ok(Ok(Vec::new()))
             }
             Request::Fail(message) => Err(AgentError::Traceback(message)),
@@ -152,7 +172,7 @@ impl<'a> Episodes<'a> {
         }
     }
 
-    fn step(&mut self, pads: [Buttons; MAX_PORTS], frames: u32) -> Result<Reply> {
+    pub fn step(&mut self, pads: [Buttons; MAX_PORTS], frames: u32) -> Result<()> {
         let frames = self.frames_left().min(frames.into()) as u32;
         let played = u64::from(self.host.step(pads, frames)?);
         self.frames += played;
@@ -160,7 +180,7 @@ impl<'a> Episodes<'a> {
         if self.frames % PROGRESS_EVERY < played {
             self.tell_progress();
         }
-        Ok(Ok(self.host.status(self.frames_left() == 0)))
+        Ok(())
     }
 
     fn tell_progress(&self) {
@@ -182,7 +202,7 @@ impl<'a> Episodes<'a> {
         self.frames >= self.limits.frames || self.limits.time.zip(self.began).is_some_and(is_late)
     }
 
-    fn frames_left(&self) -> u64 {
+    pub fn frames_left(&self) -> u64 {
         match self.current {
             Some(frames) if !self.is_spent() => {
                 (self.limits.episode_frames - frames).min(self.limits.frames - self.frames)

@@ -49,7 +49,7 @@ pub struct EpisodeReport {
     pub altered: bool,
     /// The profile's variables at its end.
     pub variables: BTreeMap<String, Reading>,
-    /// What the agent put in `game.results`.
+    /// What the agent put in `game.results`, or a bot's last state.
     pub results: Map<String, Value>,
 }
 
@@ -57,6 +57,7 @@ impl Report {
     pub(crate) fn new(
         recorder: &Recorder,
         host: &Host,
+        strategy: &'static str,
         seed: u64,
         seconds: f64,
         episodes: Vec<Episode>,
@@ -76,7 +77,7 @@ impl Report {
             results: episode.results,
         };
         Self {
-            strategy: "agent",
+            strategy,
             seed,
             moments,
             new_moments,

@@ -8,7 +8,7 @@ use moments_tree::{Filter, MomentId};
 use crate::Context;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Explore and agent options")]
+#[command(next_help_heading = "Explore, agent and bot options")]
 pub struct EpisodeArgs {
     /// Start from these moments [default: the end of --movie, or power-on]
     #[arg(

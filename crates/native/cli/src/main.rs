@@ -3,6 +3,7 @@
 // These macros panic when their stream is closed.
 #![deny(clippy::print_stdout, clippy::print_stderr)]
 
+mod bot_argument;
 mod capture;
 mod commands;
 mod context;
@@ -17,6 +18,7 @@ mod guiding;
 mod numbers;
 mod readings;
 mod screenshots;
+mod table;
 
 use std::{io, process::ExitCode};
 
@@ -55,6 +57,8 @@ enum Command {
     Crawl(commands::crawl::Args),
     /// Compare how much of their games corpora cover
     Coverage(commands::coverage::Args),
+    /// List, find and measure bots
+    Bots(commands::bots::Args),
     /// Describe an input movie
     Movie(commands::movie::Args),
     /// Record what a libretro core makes of a movie, as a guide for `add` and `crawl`
@@ -115,6 +119,7 @@ fn run(Cli { command, context }: Cli) -> Result<()> {
         Command::Eval(args) => commands::eval::run(args, &context),
         Command::Crawl(args) => commands::crawl::run(args, &context),
         Command::Coverage(args) => commands::coverage::run(args, &context),
+        Command::Bots(args) => commands::bots::run(args, &context),
         Command::Movie(args) => commands::movie::run(args, &context),
         Command::Trace(args) => commands::trace::run(args, &context),
         Command::CoreHost(args) => commands::core_host::run(args),

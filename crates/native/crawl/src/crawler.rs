@@ -4,6 +4,7 @@ use std::mem;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use moments_bot::Team;
 use moments_console::{Console, Output, Rom, power_on};
 use moments_library::{Corpus, CorpusWriter, Game, Snapshot};
 use moments_tree::MomentNumber;
@@ -11,7 +12,7 @@ use moments_tree::MomentNumber;
 use crate::checkpoint::{Checkpoint, Cursor};
 use crate::coarse::CoarsePicture;
 use crate::rng::SeededRng;
-use crate::rollout::{HeldByte, Observation, Rollout, RolloutKind, Start, play_holding};
+use crate::rollout::{HeldByte, Observation, Rollout, RolloutKind, Start, play_holding, play_team};
 use crate::scheduler::Scheduler;
 use crate::states::{PagedState, StateCache};
 use crate::strategy::{Candidate, Crawled, Decision, LevelVariable, Strategy};
@@ -230,6 +231,23 @@ impl<'a> Crawler<'a> {
         let start_ram = console.work_ram().to_vec();
         let (mut observations, mut findings) = (Vec::<Observation>::new(), Vec::new());
         let mut frames = rollout.frames();
+        let mut observe = |inputs, console: &mut dyn Console| -> Result<(), CrawlError> {
+            let mut snapshot = Snapshot::take(console);
+            let before = observations.last().map_or(&start_state, |last| &last.state);
+            let state = self
+                .states
+                .page(&mem::take(&mut snapshot.state), Some(before));
+            let coarse = CoarsePicture::of(&snapshot.picture);
+            let point = self.strategy.locate(&snapshot)?;
+            observations.push(Observation {
+                inputs,
+                snapshot,
+                state,
+                coarse,
+                point,
+            });
+            Ok(())
+        };
         match &rollout.kind {
             RolloutKind::Probe { .. } => findings = self.strategy.probe(&mut *console)?,
             RolloutKind::Trial { plan, .. } => {
@@ -238,21 +256,20 @@ impl<'a> Crawler<'a> {
             }
             RolloutKind::Play(steps) => {
                 for step in steps {
-                    let inputs = play_holding(&mut *console, step, held, Output::PICTURE);
-                    let mut snapshot = Snapshot::take(&mut *console);
-                    let before = observations.last().map_or(&start_state, |last| &last.state);
-                    let state = self
-                        .states
-                        .page(&mem::take(&mut snapshot.state), Some(before));
-                    let coarse = CoarsePicture::of(&snapshot.picture);
-                    let point = self.strategy.locate(&snapshot)?;
-                    observations.push(Observation {
-                        inputs,
-                        snapshot,
-                        state,
-                        coarse,
-                        point,
-                    });
+                    observe(
+                        play_holding(&mut *console, step, held, Output::PICTURE),
+                        &mut *console,
+                    )?;
+                }
+            }
+            RolloutKind::Bot { bot, seed, steps } => {
+                let program = self.strategy.shelf()[*bot].0.clone();
+                let mut team = Team::new(&[program], self.writer.tree().setup(), *seed, 0);
+                for frames in steps {
+                    observe(
+                        play_team(&mut *console, &mut team, *frames, held),
+                        &mut *console,
+                    )?;
                 }
             }
         }

@@ -24,7 +24,7 @@ pub struct Place {
     pub moments: usize,
 }
 
-/// The moment that is most like a screenshot.
+/// A moment that is like a screenshot.
 #[derive(Clone, Serialize)]
 pub struct Sighting {
     /// The moment.
@@ -99,11 +99,12 @@ pub fn places(corpora: &[Corpus]) -> Result<Vec<Place>, CrawlError> {
     Ok(places.into_iter().map(|(.., place)| place).collect())
 }
 
-/// For each screenshot, given as the parts of it that may be the game, the moment most like it.
+/// For each screenshot, given as the parts of it that may be the game, the moments most like it,
+/// the likest first.
 pub fn sightings(
     corpora: &[Corpus],
     screenshots: &[Vec<Edges>],
-) -> Result<Vec<Option<Sighting>>, CrawlError> {
+) -> Result<Vec<Vec<Sighting>>, CrawlError> {
     let mut shortlists: Vec<Vec<(u32, Seen)>> = vec![Vec::new(); screenshots.len()];
     for_each_pack(corpora, |pack| {
         shortlists
@@ -132,10 +133,9 @@ pub fn sightings(
                 likeness,
             }
         };
-        shortlist
-            .into_iter()
-            .map(sighting)
-            .min_by(|a, b| b.likeness.total_cmp(&a.likeness))
+        let mut found = Vec::from_iter(shortlist.into_iter().map(sighting));
+        found.sort_by(|a, b| b.likeness.total_cmp(&a.likeness));
+        found
     };
     Ok(shortlists
         .into_par_iter()

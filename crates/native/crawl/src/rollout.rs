@@ -1,5 +1,6 @@
 //! The unit of work: return to a moment, play, and look.
 
+use moments_bot::Team;
 use moments_console::{Console, Input, Inputs, Output};
 use moments_library::Snapshot;
 use moments_tree::MomentNumber;
@@ -32,6 +33,12 @@ pub(crate) enum RolloutKind {
     Probe { frames: u32 },
     /// The same, with the strategy's own description of it. It may end in fewer frames.
     Trial { frames: u32, plan: Vec<u8> },
+    /// The strategy's bot of this index plays for stretches of so many frames, with a look after each.
+    Bot {
+        bot: usize,
+        seed: u64,
+        steps: Vec<u32>,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -52,6 +59,7 @@ impl Rollout {
     pub fn frames(&self) -> u64 {
         match &self.kind {
             RolloutKind::Play(steps) => steps.iter().map(|step| u64::from(step.frames())).sum(),
+            RolloutKind::Bot { steps, .. } => steps.iter().copied().map(u64::from).sum(),
             RolloutKind::Probe { frames } | RolloutKind::Trial { frames, .. } => u64::from(*frames),
         }
     }
@@ -127,6 +135,29 @@ pub(crate) fn play_holding(
             },
         );
         played.extend(&one);
+    }
+    played
+}
+
+/// Lets a team play for some frames, of which the last is drawn. Gives that play.
+pub(crate) fn play_team(
+    console: &mut dyn Console,
+    team: &mut Team,
+    frames: u32,
+    held: &[HeldByte],
+) -> Inputs {
+    let mut played = Inputs::new();
+    for frame in 1..=frames {
+        let output = if frame == frames || team.needs_pictures() {
+            Output::PICTURE
+        } else {
+            Output::NONE
+        };
+        let input = team.press(console.work_ram());
+        played.extend(&play_holding(console, &hold(input, 1), held, output));
+        if team.needs_pictures() {
+            team.see(console.picture());
+        }
     }
     played
 }

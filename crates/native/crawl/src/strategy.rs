@@ -1,5 +1,8 @@
 //! What the crawler asks of a strategy.
 
+use std::sync::Arc;
+
+use moments_bot::Program;
 use moments_console::Console;
 use moments_library::Snapshot;
 use moments_tree::MomentNumber;
@@ -76,6 +79,11 @@ pub(crate) trait Strategy: Sync {
 
     /// What is held in RAM throughout its rollouts.
     fn held_bytes(&self) -> &[HeldByte] {
+        &[]
+    }
+
+    /// The bots that its rollouts may be played by.
+    fn shelf(&self) -> &[(Arc<Program>, u64)] {
         &[]
     }
 

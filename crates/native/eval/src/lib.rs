@@ -2,6 +2,7 @@
 //!
 //! [`hit_rates`] asks for degraded frames of the library itself. [`precision`] ranks one corpus for
 //! the moments of another, as the paper does. [`fit`] fits the search's scoring to a library.
+//! [`sketch_experiment`] measures the suggestions of the bots' editor.
 
 mod baseline;
 mod error;
@@ -14,6 +15,7 @@ mod precision;
 mod queries;
 mod relevance;
 mod searches;
+mod sketches;
 
 pub use error::EvalError;
 use error::Result;
@@ -22,3 +24,4 @@ pub use games::SoundGames;
 pub use hits::{GameTally, HitOptions, Tally, hit_rates};
 pub use precision::{PrecisionOptions, PrecisionRow, precision};
 pub use relevance::{CorpusMoment, Target};
+pub use sketches::{SketchReport, compositions, sketch_experiment};

@@ -5,6 +5,8 @@
 //! names.bin                       names that stay with a game after `rename` or `remove`
 //! inventory.bin                   what the library should hold, so that a loss is noticed
 //! removed/ROM_HASH/CORPUS.bin     trees of removed corpora, whose ids keep their meaning
+//! bots/NAME.toml                  the publisher's bots
+//!      measured/ROM_HASH.bin      how bots have played in a game; derivable
 //! games/GAME/game.bin             written last, so a game is whole or absent
 //!            rom.bin
 //!            profile.toml
@@ -40,6 +42,7 @@ mod picture;
 mod profile;
 mod profile_merge;
 mod removal;
+mod shelf;
 mod text;
 mod verify;
 mod writer;
@@ -55,6 +58,7 @@ pub use inventory::Holding;
 pub use library::Library;
 pub use merge::{Merged, MergedCorpus};
 pub use profile::ProfileFile;
+pub use shelf::ReadBot;
 pub use text::read_text;
 pub use verify::{Damage, Outcome, Verified, VerifyProgress};
 pub use writer::{CorpusWriter, Snapshot};

@@ -81,8 +81,9 @@ impl Library {
     }
 
     /// The folders in which it keeps its own files, and nobody else's.
-    pub fn own_folders(&self) -> [PathBuf; 3] {
-        [GAMES, INDEX, REMOVED].map(|name| self.dir.join(name))
+    pub fn own_folders(&self) -> [PathBuf; 4] {
+        let [games, index, removed] = [GAMES, INDEX, REMOVED].map(|name| self.dir.join(name));
+        [games, index, removed, self.bots_dir()]
     }
 
     /// The names of its games, in order.

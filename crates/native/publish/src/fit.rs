@@ -5,8 +5,9 @@ use moments_site::Catalog;
 use rayon::prelude::*;
 
 use crate::{
-    Progress, PublishError, Result, Size, Stage, data_folder::DataFolder, destination::Destination,
-    examples, measured_game::MeasuredGame, plan::Plan, search_files::SearchFiles,
+    Progress, PublishError, Result, Size, Stage, bots, data_folder::DataFolder,
+    destination::Destination, examples, measured_game::MeasuredGame, plan::Plan,
+    search_files::SearchFiles,
 };
 
 /// All that goes into a site's data folder.
@@ -15,6 +16,7 @@ pub struct Contents<'a> {
     search: SearchFiles,
     /// JPEG files.
     examples: Vec<Vec<u8>>,
+    bots: Option<Vec<u8>>,
 }
 
 impl<'a> Contents<'a> {
@@ -26,6 +28,7 @@ impl<'a> Contents<'a> {
             games,
             search: SearchFiles::open(library, &names)?,
             examples: examples::screenshots(&plain)?,
+            bots: bots::file(library, &plain)?,
         })
     }
 
@@ -47,8 +50,11 @@ impl<'a> Contents<'a> {
 
     fn estimate(&self, plan: Plan) -> Size {
         let games = self.games.iter().map(|game| game.estimate(plan));
-        let examples = (self.examples.iter()).map(|jpeg| Size::of_file(jpeg.len() as u64));
-        games.chain(examples).sum::<Size>() + self.search.estimate(plan.bundle_sizes())
+        let others = self.examples.iter().chain(&self.bots);
+        games
+            .chain(others.map(|file| Size::of_file(file.len() as u64)))
+            .sum::<Size>()
+            + self.search.estimate(plan.bundle_sizes())
     }
 
     fn write(&self, data: &DataFolder, plan: Plan, progress: Progress) -> Result<Catalog> {
@@ -73,6 +79,7 @@ impl<'a> Contents<'a> {
             bundled: sizes.joins_any(),
             games,
             examples: examples.collect::<Result<_>>()?,
+            bots: self.bots.as_deref().map(put).transpose()?,
         })
     }
 }

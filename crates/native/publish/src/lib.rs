@@ -13,6 +13,7 @@
 //! `moments_index`.
 
 mod app;
+mod bots;
 mod data_folder;
 mod destination;
 mod error;

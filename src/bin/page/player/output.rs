@@ -13,6 +13,8 @@ pub struct Output {
     pub variables: RwSignal<Rows>,
     /// What moves in the picture, in words.
     pub objects: RwSignal<String>,
+    /// The states that the first pad's bot is in. They change only with the frame.
+    pub active: StoredValue<Vec<usize>>,
     /// The picture before the one that shows, whose buffer can hold the next.
     spare: StoredValue<Option<Pixels>>,
 }

@@ -44,8 +44,9 @@ impl Playback<'_> {
                 let motion = match next {
                     Move::Seek(frame) => Motion::Seek(frame),
                     Move::PlayFrame => self.input(1),
+                    Move::BotFrame => Motion::Bots(1),
                 };
-                has_played |= matches!(next, Move::PlayFrame);
+                has_played |= !matches!(next, Move::Seek(_));
                 transport.is_moving.set(true);
                 self.show(self.go(motion).await?);
             } else if transport.mode.get_untracked() != Mode::Paused {
@@ -61,6 +62,7 @@ impl Playback<'_> {
 
     pub fn show(&self, frame: Frame) {
         (self.output).show(frame.picture, frame.variables, frame.objects);
+        self.output.active.set_value(frame.active);
         self.transport.reach(frame.span);
     }
 
@@ -93,11 +95,12 @@ impl Playback<'_> {
             if frames == 0 {
                 continue;
             }
-            let is_playing = mode() == Mode::Playing;
+            let is_playing = mode() != Mode::Watching;
             has_played |= is_playing;
-            let motion = match is_playing {
-                true => self.input(frames),
-                false => Motion::Watch(frames),
+            let motion = match mode() {
+                Mode::Playing => self.input(frames),
+                Mode::Bots => Motion::Bots(frames),
+                _ => Motion::Watch(frames),
             };
             let frame = self.go(motion).await?;
             self.preferences.sound.play(&frame.sound);

@@ -60,6 +60,8 @@ impl Position {
             let has_moved = left.is_some_and(|left| {
                 left.frame != place.citation.frame || !place.citation.state.starts_with(&left.state)
             });
+            // The editor of bots keeps the address of the moment that they start from.
+            let has_moved = has_moved && !matches!(app.route.get_untracked(), Ok(Route::Bots(_)));
             if let Some(link) = place.link.clone().filter(|_| has_moved) {
                 self.write_address(&link, !self.has_own_entry.get_value());
                 self.has_own_entry.set_value(true);

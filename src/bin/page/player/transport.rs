@@ -13,6 +13,8 @@ pub enum Mode {
     Watching,
     /// The visitor is in control.
     Playing,
+    /// Bots are.
+    Bots,
 }
 
 /// A single move of a paused console.
@@ -21,6 +23,8 @@ pub(super) enum Move {
     Seek(u32),
     /// One frame with the buttons that are held.
     PlayFrame,
+    /// One frame with the bots' input.
+    BotFrame,
 }
 
 #[derive(Clone, Copy)]
@@ -72,6 +76,14 @@ impl Transport {
 
     pub fn take_control(self) {
         self.set_mode(Mode::Playing);
+    }
+
+    pub fn run_bots(self) {
+        self.set_mode(Mode::Bots);
+    }
+
+    pub fn step_bots(self) {
+        self.request(Move::BotFrame);
     }
 
     /// Goes on: with the recorded inputs if any are left, which taking control would replace.

@@ -2,13 +2,14 @@
 
 use leptos::prelude::*;
 use moments_app::{
+    failure::fail,
     messages::replay::{FileKind, Place},
     ui::{
         parts::{button, facts, group, later, live, note, toggle},
         words,
     },
 };
-use moments_site::route::SearchLink;
+use moments_site::route::{BotsLink, Route, SearchLink};
 
 use super::{cite::Cite, tool::ToolView};
 use crate::{
@@ -116,6 +117,21 @@ fn SearchFromHere() -> impl IntoView {
             })
         })
     });
-    view! { <div class="actions">{button("", "search", "Find similar", find)}{pick}</div> }
+    let run_bots = move || {
+        moment.attempt(async move {
+            let Some(link) = moment.stop().await?.link else {
+                return fail(
+                    "Bots start from this site's moments, and from play that goes on from one.",
+                );
+            };
+            app.go(&Route::Bots(BotsLink {
+                bot: String::new(),
+                from: Some(link),
+            }));
+            Ok(())
+        });
+    };
+    let bots = button("", "pad", "Run a bot from here", run_bots);
+    view! { <div class="actions">{button("", "search", "Find similar", find)}{pick}{bots}</div> }
         .into_any()
 }

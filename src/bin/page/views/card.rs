@@ -60,7 +60,7 @@ pub fn Card(scene: Scene, is_final: bool) -> impl IntoView {
         <a href=address(&id) data-moment-id=is_final.then(|| id.to_string())>
             {frame(still, platform_of(&id), "")}
             <strong>{title}</strong>
-            {text.map(|text| note("quote", text))}
+            {text.map(|text| note("passage", text))}
             <span class="figures"><span>{time}</span><span class="score">{score}</span></span>
             <code>{id.to_string()}</code>
         </a>

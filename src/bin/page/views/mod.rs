@@ -1,6 +1,7 @@
 //! The components. They draw, and leave every decision to the modules above them.
 
 mod about;
+mod bots;
 mod browse;
 mod card;
 mod catalog;

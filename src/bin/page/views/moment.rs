@@ -53,6 +53,14 @@ pub fn EmbedPage() -> impl IntoView {
     with_open_moment(source, embedded)
 }
 
+/// Opens a moment for the views within the present one.
+pub fn open(source: Source) -> OpenMoment {
+    let moment = OpenMoment::new(expect_context(), expect_context(), source);
+    provide_context(moment);
+    expect_context::<Roms>().offer_to(moment);
+    moment
+}
+
 /// Opens and draws the moment that `source` finds in the address, anew each time that is followed.
 fn with_open_moment(
     source: fn(Route) -> Option<Source>,
@@ -61,9 +69,7 @@ fn with_open_moment(
     let app = expect_context::<App>();
     live(move || {
         let source = source(app.route.get().ok()?)?;
-        let moment = OpenMoment::new(app, expect_context(), source);
-        provide_context(moment);
-        expect_context::<Roms>().offer_to(moment);
+        let moment = open(source);
         Effect::new(move || {
             let place = moment.position.place.get();
             browser::set_title(&place.as_ref().map_or_else(String::new, name));

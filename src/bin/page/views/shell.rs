@@ -10,6 +10,7 @@ use moments_app::ui::{
 use moments_site::route::Route;
 
 use super::{
+    bots::bots_page,
     browse::{CorpusPage, LibraryPage, script_page},
     home::HomePage,
     moment::{EmbedPage, MomentPage},
@@ -32,6 +33,7 @@ enum Page {
     Embed,
     Browse(Option<String>),
     Storage,
+    Bots,
     Broken(String),
 }
 
@@ -47,6 +49,7 @@ pub fn Shell() -> impl IntoView {
         Ok(Route::Embed(_)) => Page::Embed,
         Ok(Route::Browse(corpus)) => Page::Browse(corpus),
         Ok(Route::Storage) => Page::Storage,
+        Ok(Route::Bots(_)) => Page::Bots,
         Err(error) => Page::Broken(error.to_string()),
     });
     Effect::new(move || match page.get() {
@@ -57,6 +60,7 @@ pub fn Shell() -> impl IntoView {
         Page::Script(_) => browser::set_title("Script"),
         Page::Browse(_) => browser::set_title("Browse"),
         Page::Storage => browser::set_title("Storage"),
+        Page::Bots => browser::set_title("Bots"),
         Page::Home | Page::Broken(_) => browser::set_title(""),
     });
 
@@ -110,6 +114,7 @@ fn draw(page: &Page) -> AnyView {
         Page::Browse(None) => LibraryPage().into_any(),
         Page::Browse(Some(name)) => view! { <CorpusPage name /> }.into_any(),
         Page::Storage => StoragePage().into_any(),
+        Page::Bots => bots_page(),
         Page::Broken(cause) => broken(cause),
     }
 }
@@ -155,6 +160,7 @@ fn Masthead() -> impl IntoView {
             </a>
             <nav aria-label="Site">
                 <a href="#browse">"Browse"</a>
+                <a href="#bots">"Bots"</a>
                 <a href="#storage">"Storage"</a>
             </nav>
             <label class="button chooser">

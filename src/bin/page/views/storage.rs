@@ -24,6 +24,7 @@ pub fn StoragePage() -> impl IntoView {
         {section("Your ROMs", "Drop a ROM anywhere on the page to add it.", with_catalog(given_roms))}
         <SavedList />
         {section("Your variables", "Those that you have named in the memory lab.", with_catalog(variables))}
+        {section("Your bots", "The page Bots lists them, and removes them.", ().into_any())}
         {section("Search pictures", "The latest are kept, so that Back and reload can search again.", pictures())}
     }
     .into_any()

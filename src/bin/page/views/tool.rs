@@ -19,7 +19,7 @@ pub fn search_panel(subject: impl Fn() -> Subject + Send + Sync + 'static) -> An
     with_subject(SEARCH_PANELS, Signal::derive(move || Some(subject())))
 }
 
-fn with_subject(tool: Tool, subject: Signal<Option<Subject>>) -> AnyView {
+pub fn with_subject(tool: Tool, subject: Signal<Option<Subject>>) -> AnyView {
     fetched(
         move |meter| tool.load(meter),
         move |tool| mount(tool, subject),
@@ -30,7 +30,7 @@ fn mount(tool: Loaded, subject: Signal<Option<Subject>>) -> AnyView {
     let (app, moment) = (expect_context::<App>(), use_context::<OpenMoment>());
     let element = NodeRef::<Div>::new();
     let mounted = StoredValue::new(None);
-    Effect::new(move || {
+    let with_tool = std::rc::Rc::new(move |tell: &dyn Fn(&Mounted)| {
         let Some(element) = element.get() else {
             return;
         };
@@ -40,13 +40,11 @@ fn mount(tool: Loaded, subject: Signal<Option<Subject>>) -> AnyView {
                 Err(failure) => app.warn(failure.text),
             }
         }
-        if let Some(tool) = &*mounted.read_value() {
-            moment.into_iter().for_each(|moment| tool.follow(moment));
-            subject
-                .get()
-                .into_iter()
-                .for_each(|subject| tool.show(subject));
-        }
+        mounted.read_value().iter().for_each(tell);
     });
+    // The console changes with each frame, and the subject is not to be told again each time.
+    let with_same = with_tool.clone();
+    Effect::new(move || with_tool(&|tool| moment.into_iter().for_each(|of| tool.follow(of))));
+    Effect::new(move || with_same(&|tool| subject.get().into_iter().for_each(|of| tool.show(of))));
     view! { <div class="tool" node_ref=element /> }.into_any()
 }

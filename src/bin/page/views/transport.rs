@@ -107,7 +107,7 @@ fn Scrubber() -> impl IntoView {
         _ if !moment.is_ready() => ().into_any(),
         Mode::Paused => view! { {icon("check")}"Exact" }.into_any(),
         Mode::Watching => "Replay".into_any(),
-        Mode::Playing => view! { <span class="light" />"Recording" }.into_any(),
+        Mode::Playing | Mode::Bots => view! { <span class="light" />"Recording" }.into_any(),
     });
     view! {
         <div class="scrubber">

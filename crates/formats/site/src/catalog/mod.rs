@@ -1,4 +1,5 @@
 mod v1;
+mod v2;
 
 use moments_console::{DumpHash, Platform, Rom, RomHash};
 use moments_stored::{Address, Kind, Part, Stored, Upgrade};
@@ -22,17 +23,19 @@ pub struct Catalog {
     pub games: Vec<GameEntry>,
     /// JPEG screenshots for a visitor who has none.
     pub examples: Vec<Address>,
+    /// The publisher's bots and their statistics, as a `moments_bot::SiteBots`, if there are any.
+    pub bots: Option<Address>,
 }
 
 impl Stored for Catalog {
     const KIND: Kind = Kind {
         magic: *b"MCAT",
-        version: 2,
+        version: 3,
         name: "catalog",
         max_bytes: 32 << 20,
     };
 
-    const UPGRADE: Option<Upgrade<Self>> = Some(Upgrade::from::<v1::Catalog>());
+    const UPGRADE: Option<Upgrade<Self>> = Some(Upgrade::from::<v2::Catalog>());
 }
 
 impl Catalog {

@@ -36,7 +36,7 @@ impl Stored for Catalog {
     };
 }
 
-impl From<Catalog> for super::Catalog {
+impl From<Catalog> for super::v2::Catalog {
     fn from(catalog: Catalog) -> Self {
         Self {
             search: catalog.search,

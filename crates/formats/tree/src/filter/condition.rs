@@ -65,6 +65,24 @@ impl Condition {
         &self.variables
     }
 
+    /// The indexes among [`Self::variables`] of those that it tests.
+    pub fn columns_read(&self) -> Vec<usize> {
+        let (mut columns, mut open) = (Vec::new(), vec![&self.root]);
+        while let Some(logic) = open.pop() {
+            match logic {
+                Logic::Test(Test(left, _, right)) => {
+                    columns.extend([left, right].into_iter().filter_map(|term| match term {
+                        Term::Column(column) | Term::Byte { column, .. } => Some(*column),
+                        Term::Number(_) => None,
+                    }));
+                }
+                Logic::Not(inside) => open.push(inside),
+                Logic::All(parts) | Logic::Any(parts) => open.extend(parts),
+            }
+        }
+        columns
+    }
+
     /// Whether it holds at a moment. `raw` gives the raw value there of a variable, by its index
     /// among [`Self::variables`].
     pub fn matches(&self, raw: impl Fn(usize) -> i64) -> bool {

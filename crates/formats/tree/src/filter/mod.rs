@@ -12,6 +12,7 @@
 //!
 //! A [`Filter`] is only syntax. Bound to one game's variables it becomes a [`Condition`].
 
+mod atom;
 mod condition;
 mod parser;
 #[cfg(test)]
@@ -20,6 +21,7 @@ mod tokens;
 
 use std::{fmt, str::FromStr};
 
+pub use atom::Atom;
 pub use condition::Condition;
 use moments_console::Platform;
 

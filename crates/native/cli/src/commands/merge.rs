@@ -64,6 +64,16 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             }
         }
         library.merge_former_names(source)?;
+        let copied = source
+            .bots()
+            .map(|bots| Vec::from_iter(bots.iter().map(|bot| library.add_bot(&bot.file))));
+        for error in copied
+            .unwrap_or_else(|error| vec![Err(error)])
+            .into_iter()
+            .filter_map(Result::err)
+        {
+            summary.failures.note(&error.into());
+        }
         if !context.interrupted() {
             summary.embedded += index::adopt(&library, source, context)?.moments;
         }
@@ -75,7 +85,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     context.report(&summary, &summary)?;
     summary
         .failures
-        .verdict("games that were not merged whole", context)
+        .verdict("games or bots that were not merged whole", context)
 }
 
 impl From<Merged> for MergedGame {

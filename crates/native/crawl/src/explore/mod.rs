@@ -28,7 +28,9 @@ mod trajectory;
 mod transitions;
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
+use moments_bot::Program;
 use moments_console::{Console, Setup};
 use moments_library::Snapshot;
 use moments_vision::Edges;
@@ -187,6 +189,10 @@ impl Strategy for Explorer {
 
     fn held_bytes(&self) -> &[HeldByte] {
         &self.steering.held
+    }
+
+    fn shelf(&self) -> &[(Arc<Program>, u64)] {
+        &self.steering.shelf
     }
 
     /// The likeness to each picture that it is steered toward.

@@ -15,6 +15,8 @@ const ROLLOUT_FRAMES: u32 = 4 * STEP_FRAMES;
 const IDLE_AFTER_ROLLOUTS: u32 = 40;
 /// The share of roaming rollouts from the archive that end by pressing Start or Select.
 const INTERRUPTED: f32 = 0.1;
+/// The share of roaming rollouts that a bot plays instead, if there is a shelf.
+const BOT_SHARE: f32 = 0.4;
 /// The share of rollouts that pursue a goal of the steering.
 const GOAL_SHARE: f32 = 0.7;
 /// The share of the others that start from the ladder of progress: the least, and what is added
@@ -209,6 +211,27 @@ impl Explorer {
         let jump_buttons = self.knowledge.position.jump_buttons();
         let inputs = self.player.play(style, jump_buttons, ROLLOUT_FRAMES, rng);
         let mut steps = staggered_steps(&inputs, rng);
+        let shelf = &self.steering.shelf;
+        if !shelf.is_empty() && style != Style::Tap && rng.happens(BOT_SHARE) {
+            let (bot, seed) = (rng.below(shelf.len()), rng.below(1 << 31) as u64);
+            let kind = RolloutKind::Bot {
+                bot,
+                seed,
+                steps: steps.iter().map(Inputs::frames).collect(),
+            };
+            let rollout = Rollout {
+                start: Start::From(start.waypoint),
+                kind,
+            };
+            return (
+                rollout,
+                Intent::Play {
+                    from,
+                    style,
+                    is_interrupted: false,
+                },
+            );
+        }
         // Only at the end, where a pause costs no more than the one look.
         let is_interrupted = from.is_some() && style != Style::Tap && rng.happens(INTERRUPTED);
         if is_interrupted && let Some(last) = steps.last_mut() {

@@ -1,5 +1,8 @@
 //! What a publisher asks of an exploration.
 
+use std::sync::Arc;
+
+use moments_bot::Program;
 use moments_tree::{Condition, Variable};
 use moments_vision::Edges;
 
@@ -21,6 +24,8 @@ pub struct Steering {
     pub until: Option<(Condition, String)>,
     /// Offsets into work RAM, and the bytes that they are held at.
     pub held: Vec<HeldByte>,
+    /// Bots that play some of the rollouts, each with its fingerprint.
+    pub shelf: Vec<(Arc<Program>, u64)>,
 }
 
 impl Steering {
@@ -44,7 +49,12 @@ impl Steering {
         let toward = Vec::from_iter(self.toward.iter().map(Edges::grey));
         let maximise = self.maximise.as_ref().map(layout);
         let all = (self.has_chosen_starts, toward, maximise, until, &self.held);
-        let bytes = postcard::to_stdvec(&all).expect("these types have known lengths");
+        let mut bytes = postcard::to_stdvec(&all).expect("these types have known lengths");
+        bytes.extend(
+            self.shelf
+                .iter()
+                .flat_map(|(_, fingerprint)| fingerprint.to_le_bytes()),
+        );
         if bytes.iter().all(|byte| *byte == 0) {
             Vec::new()
         } else {

@@ -10,7 +10,10 @@ use moments_vision::Edges;
 use serde::Serialize;
 
 use crate::context::{on_one_line, warn};
-use crate::{Context, screenshots};
+use crate::{Context, screenshots::Screenshot};
+
+/// So many of the likest moments are laid over a screenshot that none matches as it lies.
+const ALIGNED: usize = 24;
 
 #[derive(Serialize)]
 struct Report {
@@ -35,12 +38,12 @@ pub fn run(folder: &Path, corpora: &[Corpus], context: &Context) -> Result<()> {
     };
     let mut paths = list().with_context(|| name(folder))?;
     paths.sort();
-    let (mut names, mut edges, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut names, mut screenshots, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
     for path in paths {
-        match screenshots::read_edges(&path) {
-            Ok(parts) => {
+        match Screenshot::read(&path) {
+            Ok(screenshot) => {
                 names.push(name(&path));
-                edges.push(parts);
+                screenshots.push(screenshot);
             }
             Err(error) => {
                 warn(format_args!("skipped {error:#}"));
@@ -61,12 +64,12 @@ pub fn run(folder: &Path, corpora: &[Corpus], context: &Context) -> Result<()> {
             .is_some_and(|nearest| nearest.likeness >= Edges::SAME_PLACE),
         nearest,
     };
-    let pictures = Vec::from_iter(
-        names
-            .into_iter()
-            .zip(sightings(corpora, &edges)?)
-            .map(check),
-    );
+    let edges = Vec::from_iter(screenshots.iter().map(|of| of.edges.clone()));
+    let found = screenshots.iter().zip(sightings(corpora, &edges)?);
+    let found = found
+        .map(|(screenshot, found)| nearest(screenshot, found, corpora))
+        .collect::<Result<Vec<_>>>()?;
+    let pictures = Vec::from_iter(names.into_iter().zip(found).map(check));
     let missing = pictures.iter().filter(|checked| !checked.found);
     let missing = missing.map(|checked| checked.picture.clone()).collect();
     let report = Report {
@@ -75,6 +78,27 @@ pub fn run(folder: &Path, corpora: &[Corpus], context: &Context) -> Result<()> {
         skipped,
     };
     context.report(&report, &report)
+}
+
+fn nearest(
+    screenshot: &Screenshot,
+    mut found: Vec<Sighting>,
+    corpora: &[Corpus],
+) -> Result<Option<Sighting>> {
+    let is_found = found
+        .first()
+        .is_some_and(|first| first.likeness >= Edges::SAME_PLACE);
+    for Sighting { id, likeness, .. } in found.iter_mut().take(if is_found { 0 } else { ALIGNED }) {
+        for corpus in corpora
+            .iter()
+            .filter(|corpus| corpus.id() == id.corpus_id())
+        {
+            *likeness = likeness.max(screenshot.aligned_likeness(&corpus.picture(id.number)?));
+        }
+    }
+    Ok(found
+        .into_iter()
+        .min_by(|a, b| b.likeness.total_cmp(&a.likeness)))
 }
 
 impl fmt::Display for Report {

@@ -1,42 +1,57 @@
-//! `crawl --strategy agent`: its options, and the table of its episodes.
+//! `crawl --strategy agent` and `bot`: their options, and the table of their episodes.
 
 use std::{collections::BTreeSet, fmt, path::PathBuf, time::Duration};
 
-use anyhow::{Error, Result, bail};
+use anyhow::{Error, Result, bail, ensure};
 use clap::value_parser;
-use moments_agent::{Agent, AgentOptions, Environment, EpisodeReport, Outcome, Progress, Report};
+use moments_agent::{
+    Agent, AgentOptions, Environment, EpisodeReport, Outcome, Progress, PythonOptions, Report,
+    TeamBot,
+};
+use moments_console::Setup;
 use moments_crawl::CrawlOptions;
 use moments_library::Game;
-use moments_tree::Reading;
+use moments_tree::{Reading, Variable};
 use serde_json::{Value, json};
 
 use crate::{
-    Context,
-    context::on_one_line,
+    Context, bot_argument,
     crawling::{advise_indexing, altered_note, warn_if_frozen},
     episodes::EpisodeArgs,
+    table,
 };
-
-/// A longer result sticks out, and does not widen every line.
-const WIDEST_COLUMN: usize = 40;
 
 #[derive(clap::Args)]
 #[group(id = "agent-options")]
-#[command(next_help_heading = "Agent options")]
+#[command(next_help_heading = "Agent and bot options")]
 pub struct Args {
     /// A Python file whose function act(game) returns the buttons to press
-    #[arg(long, value_name = "FILE", required_if_eq("strategy", "agent"))]
+    #[arg(
+        long,
+        value_name = "FILE",
+        required_if_eq("strategy", "agent"),
+        group = "player"
+    )]
     pub agent: Option<PathBuf>,
+
+    /// A bot's file, or shelf:NAME; give it again for the next pad
+    #[arg(
+        long,
+        value_name = "FILE",
+        required_if_eq("strategy", "bot"),
+        group = "player"
+    )]
+    pub bot: Vec<PathBuf>,
 
     #[command(flatten)]
     pub episode_args: EpisodeArgs,
 
     /// How many episodes to run [default: one for each start]
-    #[arg(long, value_name = "N", requires = "agent", value_parser = value_parser!(u32).range(1..=1_000_000))]
+    #[arg(long, value_name = "N", requires = "player", value_parser = value_parser!(u32).range(1..=1_000_000))]
     episodes: Option<u32>,
 
     /// The longest episode [default: an equal share of --frames, or 18000]
-    #[arg(long, value_name = "N", requires = "agent", value_parser = value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", requires = "player", value_parser = value_parser!(u64).range(1..))]
     episode_frames: Option<u64>,
 
     /// For how many frames each action is held
@@ -44,7 +59,7 @@ pub struct Args {
     step_frames: u32,
 
     /// Keep a moment after this many frames
-    #[arg(long, value_name = "N", requires = "agent", default_value_t = 60, value_parser = value_parser!(u32).range(1..=3600))]
+    #[arg(long, value_name = "N", requires = "player", default_value_t = 60, value_parser = value_parser!(u32).range(1..=3600))]
     keep_every: u32,
 
     /// An agent that takes longer over one step has hung
@@ -62,17 +77,42 @@ pub struct Args {
 }
 
 impl Args {
-    /// How to run the agent, if one is given.
-    pub fn options(&self) -> Option<AgentOptions> {
-        Some(AgentOptions {
-            path: self.agent.clone()?,
-            python: self.python.clone(),
+    /// The agent or the team, if one is given.
+    pub fn read(
+        &self,
+        setup: &Setup,
+        variables: &[Variable],
+        context: &Context,
+    ) -> Result<Option<Agent>> {
+        let options = AgentOptions {
             episodes: self.episodes,
             episode_frames: self.episode_frames,
-            step_frames: self.step_frames,
             keep_every: self.keep_every,
-            timeout: self.timeout,
-        })
+        };
+        if let Some(path) = self.agent.clone() {
+            let python = PythonOptions {
+                path,
+                python: self.python.clone(),
+                step_frames: self.step_frames,
+                timeout: self.timeout,
+            };
+            return Ok(Some(Agent::read(python, options)?));
+        }
+        let ports = setup.platform.ports.len();
+        ensure!(
+            self.bot.len() <= ports,
+            "this console takes a bot for each of {ports} pads"
+        );
+        let mut team = Vec::new();
+        for argument in &self.bot {
+            let bot = bot_argument::load(argument, context)?;
+            let program = bot_argument::bind(&bot, setup.platform, variables)?;
+            team.push(TeamBot {
+                bot: bot.source.bot,
+                program,
+            });
+        }
+        Ok((!team.is_empty()).then(|| Agent::team(team, options)))
     }
 }
 
@@ -84,7 +124,7 @@ pub fn crawl(
     options: &CrawlOptions,
     context: &Context,
 ) -> Result<()> {
-    let bar = context.progress(format!("{} agent", game.name()), 0);
+    let bar = context.progress(format!("{} {}", game.name(), agent.strategy()), 0);
     let show = |progress: Progress| {
         bar.update(|state| {
             state.set_len(progress.total);
@@ -144,23 +184,15 @@ impl Table<'_> {
         [headings]
             .into_iter()
             .chain(episodes.iter().map(line))
-            .map(|cells| cells.iter().map(|cell| on_one_line(cell)).collect())
             .collect()
     }
 }
 
 impl fmt::Display for Table<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (report, cells) = (self.0, self.cells());
-        let width = |column: usize| cells.iter().map(|line| line[column].chars().count()).max();
-        let widths: Vec<usize> = (0..cells[0].len())
-            .map(|column| width(column).unwrap_or(0).min(WIDEST_COLUMN))
-            .collect();
-        for line in cells.iter().filter(|_| !report.episodes.is_empty()) {
-            let padded: Vec<String> = (line.iter().zip(&widths))
-                .map(|(cell, width)| format!("{cell:>width$}"))
-                .collect();
-            writeln!(f, "{}", padded.join("  "))?;
+        let report = self.0;
+        if !report.episodes.is_empty() {
+            f.write_str(&table::aligned(&self.cells()))?;
         }
         write!(
             f,

@@ -2,16 +2,20 @@ mod agent;
 mod steering;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use clap::ValueEnum;
 use image::RgbImage;
-use moments_agent::{Agent, GameSetup};
+use moments_agent::GameSetup;
+use moments_bot::Program;
 use moments_collection::{
     ConsoleChoice, LoadedRom, Recording, former_setup, load_profile, movie_for, setup_for,
 };
 use moments_console::{Rom, Setup};
-use moments_crawl::{Actions, Crawl, CrawlReport, Embed, FormerCrawl, Method, Recipe, Space};
+use moments_crawl::{
+    Actions, Crawl, CrawlReport, Embed, FormerCrawl, Method, Recipe, Space, Steering,
+};
 use moments_library::{Game, Library, ProfileFile};
 use moments_tree::{MomentId, Profile, Variable};
 use serde::Serialize;
@@ -113,6 +117,8 @@ enum Strategy {
     Random,
     /// Let a Python file play
     Agent,
+    /// Let a bot play, or one for each pad
+    Bot,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -137,6 +143,8 @@ struct Loaded {
     /// How version 1 of Moments started the same command.
     former: Option<Start>,
     guide: Option<moments_guide::Report>,
+    /// The bots that an exploration draws on, each with its fingerprint.
+    shelf: Vec<(Arc<Program>, u64)>,
 }
 
 struct Start {
@@ -155,8 +163,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     args.check()?;
     let loaded = Loaded::read(&args, context)?;
     let options = args.crawl.options();
-    if let Some(agent) = args.agent.options() {
-        let agent = Agent::read(agent)?;
+    if let Some(agent) =
+        (args.agent).read(&loaded.start.setup, &loaded.profile().variables, context)?
+    {
         let environment = |start| {
             let episodes = &args.agent.episode_args;
             episodes.environment(loaded.for_agent(start), options.console, context)
@@ -246,18 +255,22 @@ impl Args {
             }
             _ => {}
         }
-        let is_agent = self.strategy == Strategy::Agent;
         ensure!(
-            is_agent || self.agent.agent.is_none(),
+            self.strategy == Strategy::Agent || self.agent.agent.is_none(),
             "--agent is for --strategy agent"
         );
         ensure!(
+            self.strategy == Strategy::Bot || self.agent.bot.is_empty(),
+            "--bot is for --strategy bot"
+        );
+        let is_agent = matches!(self.strategy, Strategy::Agent | Strategy::Bot);
+        ensure!(
             is_agent || self.strategy == Explore || !self.agent.episode_args.are_given(),
-            "--start and --until are for --strategy agent and explore"
+            "--start and --until are for --strategy agent, bot and explore"
         );
         ensure!(
             self.strategy == Explore || !self.steering.are_given(),
-            "--toward, --maximise and --hold are for --strategy explore"
+            "--toward, --maximise, --hold and --shelf are for --strategy explore"
         );
         ensure!(
             is_agent || !has_tree || self.agent.episode_args.start.is_empty(),
@@ -265,7 +278,7 @@ impl Args {
         );
         ensure!(
             !is_agent || !has_tree && self.verified_until.is_none(),
-            "an agent takes neither --from nor --verified-until; --start names its starts"
+            "an agent or a bot takes neither --from nor --verified-until; --start names its starts"
         );
         let has_rrt_options = self.actions.is_some() || !self.variables.is_empty();
         ensure!(
@@ -309,14 +322,18 @@ impl Args {
         Ok(match self.strategy {
             Strategy::Explore => {
                 let (ends, platform) = (&self.agent.episode_args, loaded.rom.platform());
-                Method::Explore(self.steering.steering(ends, &loaded.profile(), platform)?)
+                let steering = self.steering.steering(ends, &loaded.profile(), platform)?;
+                Method::Explore(Steering {
+                    shelf: loaded.shelf.clone(),
+                    ..steering
+                })
             }
             Strategy::Warp => Method::Warp,
             Strategy::Attract => Method::Attract,
             Strategy::Movie => Method::Movie,
             Strategy::Branches => Method::Branches,
             Strategy::Random => Method::Random,
-            Strategy::Agent => bail!("this strategy needs --agent"),
+            Strategy::Agent | Strategy::Bot => bail!("this strategy needs --agent or --bot"),
             Strategy::Rrt | Strategy::RrtBranches => {
                 let actions = match (self.actions, movie.map(|movie| movie.inputs.clone())) {
                     (Some(ActionSource::Uniform), _) | (None, None) => Actions::Uniform,
@@ -407,7 +424,7 @@ impl Loaded {
             .as_ref()
             .map(|library| library.game_with(rom.hash()));
         let known = known.transpose()?.flatten();
-        Ok(Self {
+        let mut loaded = Self {
             rom,
             stem,
             profile,
@@ -416,7 +433,10 @@ impl Loaded {
             start: Start { setup, movie },
             former,
             guide,
-        })
+            shelf: Vec::new(),
+        };
+        loaded.shelf = (args.steering).shelf(loaded.rom.platform(), &loaded.profile(), context)?;
+        Ok(loaded)
     }
 
     /// The one that was given, or else the library's.

@@ -1,15 +1,17 @@
 //! The arguments that steer an exploration.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context as _, Result, ensure};
+use moments_bot::Program;
 use moments_console::Platform;
 use moments_crawl::Steering;
 use moments_tree::Profile;
 
 use crate::commands::coverage::variable;
 use crate::episodes::EpisodeArgs;
-use crate::{numbers, screenshots};
+use crate::{Context, bot_argument, numbers, screenshots};
 
 #[derive(clap::Args)]
 #[group(id = "steering")]
@@ -26,6 +28,10 @@ pub struct Args {
     /// Hold a profile variable at a value; the moments are then altered
     #[arg(long, value_name = "VAR=N", value_parser = held)]
     hold: Vec<(String, f64)>,
+
+    /// Let the bots of the shelf, or of this folder, play some of the tries
+    #[arg(long, value_name = "DIR")]
+    shelf: Option<Option<PathBuf>>,
 }
 
 fn held(text: &str) -> Result<(String, f64), String> {
@@ -35,7 +41,26 @@ fn held(text: &str) -> Result<(String, f64), String> {
 
 impl Args {
     pub fn are_given(&self) -> bool {
-        !self.toward.is_empty() || self.maximise.is_some() || !self.hold.is_empty()
+        !self.toward.is_empty()
+            || self.maximise.is_some()
+            || !self.hold.is_empty()
+            || self.shelf.is_some()
+    }
+
+    pub fn shelf(
+        &self,
+        platform: Platform,
+        profile: &Profile,
+        context: &Context,
+    ) -> Result<Vec<(Arc<Program>, u64)>> {
+        let Some(folder) = &self.shelf else {
+            return Ok(Vec::new());
+        };
+        let bots = bot_argument::shelf(folder.as_deref(), context)?;
+        let bound = bot_argument::bind_each(&bots, platform, &profile.variables)?.into_iter();
+        Ok(bound
+            .map(|(bot, program)| (program, bot.source.bot.fingerprint()))
+            .collect())
     }
 
     pub fn steering(
@@ -49,7 +74,7 @@ impl Args {
             ..Steering::default()
         };
         for path in &self.toward {
-            let edges = screenshots::read_edges(path)?.swap_remove(0);
+            let edges = screenshots::Screenshot::read(path)?.edges.swap_remove(0);
             ensure!(
                 !edges.is_blank(),
                 "{}: the picture is blank",

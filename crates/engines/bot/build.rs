@@ -1,0 +1,5 @@
+//! `include_dir!` cannot tell Cargo of the files that it reads.
+
+fn main() {
+    println!("cargo::rerun-if-changed=../../../assets/bots");
+}
