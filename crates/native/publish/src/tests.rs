@@ -148,7 +148,8 @@ fn bundles_give_the_same_answers_from_fewer_files_and_a_game_stays_apart() {
     // thumbnails and the rest.
     assert_eq!(site.files.len(), 4 + 3 + 2 * 3);
     let one = SearchFiles::open(&library, &GAMES[..1]).unwrap();
-    assert_eq!(one.estimate(BUNDLES).files, 4 + 3 + 3);
+    // That game shows no text, so its index of text is a root alone.
+    assert_eq!(one.estimate(BUNDLES).files, 4 + 1 + 3);
 
     let (shot, corpus) = screenshot(&library);
     site.keep_only(&corpus.game);
