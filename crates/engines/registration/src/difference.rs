@@ -111,7 +111,10 @@ impl Layers {
             rows.filter(explains).count() as f32 >= LEAST_LAYER_SHARE * open as f32
         };
         let rows = (0..layer.all.len() / columns).filter(|row| is_background(*row));
-        let explained = Vec::from_iter(rows.flat_map(|row| row * columns..(row + 1) * columns).filter(explains));
+        let explained = Vec::from_iter(
+            rows.flat_map(|row| row * columns..(row + 1) * columns)
+                .filter(explains),
+        );
         if explained.len() < LEAST_LAYER_BLOCKS {
             return false;
         }
