@@ -4,8 +4,8 @@
 //! the emulators and the trees. They exchange [`messages`], and each fetches the site's [`files`]
 //! for itself. What not every visitor needs, such as a console's core, is a [`module`].
 //!
-//! Only the search worker may name `moments_search` or `moments_vision`: tract registers its
-//! operators at link time, so any module that does carries two megabytes of it.
+//! Only the search worker may name `moments_search`, `moments_vision` or `moments_blend`: tract
+//! registers its operators at link time, so any module that does carries two megabytes of it.
 
 pub mod database;
 pub mod failure;

@@ -22,6 +22,7 @@ use js_sys::{Function, Promise};
 use leptos::{mount::mount_to, prelude::*};
 use moments_site::route::{BotsLink, MomentLink, SearchLink};
 use moments_stored::Address;
+use moments_tree::MomentId;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
@@ -29,7 +30,7 @@ use web_sys::HtmlElement;
 
 use crate::{
     failure::{Doing, Result},
-    messages::{Call, GivenFile, Payload, Progress, Rows, replay, search},
+    messages::{Call, Chart, GivenFile, Payload, Progress, Rows, replay, search},
 };
 
 /// The console of the open moment, once it is in that moment's state.
@@ -69,6 +70,15 @@ pub enum Subject {
     Video(search::GivenVideo),
     /// The text of the game of this name.
     Script(String),
+    /// A chart of moments.
+    Plot(Plot),
+    /// The page that blends levels.
+    Blend {
+        /// The recipe in its address, encoded.
+        recipe: String,
+        /// A file that the visitor has just dropped.
+        dropped: Option<GivenFile>,
+    },
     /// The editor of bots.
     Bots {
         /// Its address.
@@ -78,6 +88,30 @@ pub enum Subject {
         /// A file that the visitor has just dropped.
         dropped: Option<GivenFile>,
     },
+}
+
+/// A chart, and how to draw it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Plot {
+    /// Its points.
+    pub chart: Chart,
+    /// What kind of chart it is.
+    pub shape: Shape,
+    /// The moments that stand out.
+    pub marked: Vec<MomentId>,
+    /// Its name.
+    pub label: String,
+}
+
+/// A kind of chart.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Shape {
+    /// Points.
+    Map,
+    /// Points, each joined to its parent.
+    Tree,
+    /// A value against time, along which alone it zooms.
+    Graph,
 }
 
 /// What the page tells a mounted tool.

@@ -7,6 +7,7 @@ use moments_console::Rom;
 use moments_index::{
     Centroids, Directory, Map, MemoryModel, Routes, SearchIndex, Shard, ThumbnailPack, Vectors,
 };
+use moments_level::{Recipe, Stage};
 use moments_site::{
     Catalog, Columns, CorpusManifest, PicturePack, RomFile,
     moment_file::{MomentFile, SavedMoment},
@@ -83,6 +84,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
             projection.embed(data);
         }
     });
+    check(data, |stage: Stage| _ = moments_stage::cartridge(&stage));
+    check::<Recipe>(data, drop);
     check::<SavedMoment>(data, drop);
     check::<SearchIndex>(data, drop);
     check::<Directory>(data, drop);

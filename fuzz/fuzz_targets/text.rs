@@ -1,9 +1,10 @@
-//! Links, moment ids, filters and bots. What parses must print as text that parses to the same.
+//! Links, moment ids, filters, bots and levels. What parses must print as text that parses to the same.
 
 #![no_main]
 
 use moments_bot::{CaseBase, Program, Source};
 use moments_console::Platform;
+use moments_level::{Legend, Level};
 use moments_site::route::Route;
 use moments_tree::{Filter, MomentId, Variable};
 
@@ -23,6 +24,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         let mut cases = CaseBase::default();
         cases.add(&bot);
         assert_eq!(cases.nearest(&bot, 1).len(), 1);
+    }
+    if let Ok(level) = Level::read(text.as_bytes()) {
+        assert_eq!(Level::read(level.to_string().as_bytes()), Ok(level));
+    }
+    if let Ok(legend) = Legend::read(text.as_bytes()) {
+        legend.levels(text.as_bytes()).ok();
     }
     if let Ok(filter) = text.parse::<Filter>() {
         assert!(filter.to_string().parse::<Filter>().is_ok());

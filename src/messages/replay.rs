@@ -235,6 +235,8 @@ pub enum FileKind {
     Moment,
     /// A `.bk2` movie from power-on.
     Movie,
+    /// The `.sfc` file of a stage.
+    Cartridge,
     /// A `.png` picture.
     Picture,
     /// The game's `.toml` profile, with the visitor's variables.
@@ -265,7 +267,7 @@ pub struct Facts {
 pub struct Place {
     /// What identifies it.
     pub citation: Citation,
-    /// Its link, unless it has no moment of this site before it.
+    /// Its link, unless it is neither of a stage nor after a moment of this site.
     pub link: Option<MomentLink>,
     /// Why the play that reached it could not be autosaved.
     pub unsaved: Option<String>,

@@ -1,5 +1,6 @@
 //! Requests to the search worker, and its replies.
 
+use moments_level::{Level, Recipe, Stage};
 use moments_site::route::SearchLink;
 use moments_tree::{CorpusId, MomentId};
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,8 @@ calls! {
     IsAnimated -> bool,
     Watch -> bool,
     Watched -> VideoTimeline,
+    Styles -> Vec<String>,
+    Blend -> Blended,
     Measure -> f64,
     Gather -> (),
     CancelDownload -> (),
@@ -52,6 +55,27 @@ pub struct Details {
 /// Asks for the text of the game of this name.
 #[derive(Serialize, Deserialize)]
 pub struct Script(pub String);
+
+/// Loads the model of levels, and asks for the titles of its games.
+#[derive(Serialize, Deserialize)]
+pub struct Styles;
+
+/// Asks for the level that a recipe gives.
+#[derive(Serialize, Deserialize)]
+pub struct Blend(pub Recipe);
+
+/// A blended level.
+#[derive(Serialize, Deserialize)]
+pub struct Blended {
+    /// With the agent's path.
+    pub level: Level,
+    /// The agent got across it.
+    pub is_playable: bool,
+    /// What plays it, unless there is nowhere to stand.
+    pub stage: Option<Stage>,
+    /// Its jump, and the paper's measures.
+    pub measures: Rows,
+}
 
 /// Asks whether a GIF has more than one frame.
 #[derive(Serialize, Deserialize)]

@@ -1,10 +1,12 @@
 //! What the page and its tools draw with. Workers use none of it.
 
 pub mod browser;
+pub mod choices;
 pub mod fetched;
 pub mod fields;
 pub mod latest;
 pub mod parts;
+pub mod remembered;
 pub mod signals;
 pub mod slices;
 pub mod words;

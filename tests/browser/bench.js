@@ -1,7 +1,7 @@
-// Measures the page on a published site: node tests/browser/bench.js SITE [MOMENT | FOLDER | VIDEO.mp4 | WORDS.txt | bots]
+// Measures the page on a published site: node tests/browser/bench.js SITE [MOMENT | FOLDER | VIDEO.mp4 | WORDS.txt | bots | blend]
 // With a moment's id, it measures only the opening of that moment; with a folder, only a search for each picture in it.
 // A video is searched for whole, and a text file has a search for words on each line.
-// With `bots`, it measures the suggestions of the editor of bots.
+// With `bots`, it measures the suggestions of the editor of bots, and with `blend` the blending of levels.
 // ROUNDS=17 in the environment makes the searches three times as many.
 // The figures' meanings are in docs/figures.md.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
@@ -18,7 +18,7 @@ const PLAY_SECONDS = 5;
 const OPENED = '[data-replay="exact"], [data-rom]';
 
 const [site, subject] = process.argv.slice(2);
-if (!site) throw new Error("usage: npm run bench -- SITE [MOMENT | FOLDER | VIDEO.mp4 | WORDS.txt | bots]");
+if (!site) throw new Error("usage: npm run bench -- SITE [MOMENT | FOLDER | VIDEO.mp4 | WORDS.txt | bots | blend]");
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const report = (name, value, unit = "", digits = 0) => console.log(name.padEnd(50), value.toFixed(digits), unit);
@@ -87,6 +87,17 @@ function instrument() {
       const [from, start, before] = [frame(), performance.now(), gaps];
       await sleep(seconds);
       return { rate: ((frame() - from) * 1000) / (performance.now() - start), gaps: gaps - before };
+    },
+    /** Sets a field, and gives the milliseconds until the level that comes of that has been drawn. */
+    async blend(target, value) {
+      await sleep(0.05);
+      const [field, start] = [document.querySelector(target), performance.now()];
+      field.value = value;
+      for (const name of ["input", "change"]) field.dispatchEvent(new Event(name, { bubbles: true }));
+      await appears('[data-blend="working"]');
+      await appears('[data-blend]:not([data-blend="working"])');
+      await new Promise(requestAnimationFrame);
+      return performance.now() - start;
     },
     suggestionTime: () => Number(document.querySelector("[data-suggestions]").dataset.suggestions),
     count: (selector) => document.querySelectorAll(selector).length,
@@ -257,6 +268,18 @@ async function measureSuggestions(call) {
   report(`The same: slowest of ${times.length}`, Math.max(...times), "ms", 2);
 }
 
+async function measureBlending(call) {
+  report("The first level, with its downloads", await call("follow", "blend", '[data-blend$="playable"]'), "ms");
+  for (const tiles of [32, 64, 256]) {
+    const times = [];
+    if (tiles > 32) await call("blend", ".settings select", `${tiles} tiles`);
+    for (let position = 1; position < 100; position += 2) times.push(await call("blend", ".slider input", position));
+    reportTimes(`A move of the slider, ${tiles} tiles`, times);
+  }
+  const [started] = await call("click", ".blend .primary", 0, '[data-replay="exact"]');
+  report("From Play until the level runs, with downloads", started, "ms");
+}
+
 async function measureOpening(call, moment) {
   await call("appears", ".rows");
   const times = [];
@@ -285,6 +308,8 @@ try {
   await tab.goto(server.url + (isMoment || isWords ? "#storage" : ""));
   if (subject === "bots") {
     await measureSuggestions(call);
+  } else if (subject === "blend") {
+    await measureBlending(call);
   } else if (isMoment) {
     await measureOpening(call, subject);
   } else if (isWords) {

@@ -5,6 +5,7 @@ mod addresses;
 mod altered;
 mod any_frame;
 mod bench;
+mod blend;
 mod bots;
 mod crawl;
 mod faults;

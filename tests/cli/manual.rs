@@ -160,6 +160,11 @@ fn the_page_on_bots_runs() {
 }
 
 #[test]
+fn the_page_on_blending_runs() {
+    follow("docs/blending.md");
+}
+
+#[test]
 fn every_link_leads_to_a_file_and_a_heading() {
     let sandbox = packaged();
     let mut broken = Vec::new();

@@ -176,7 +176,10 @@ fn catalogs_and_index_roots_of_every_version_are_read_whole() {
     for (number, (sandbox, _)) in (1..).zip(VERSIONS.map(open)) {
         let versions =
             ["site/data/catalog.bin", "library/index/root.bin"].map(|file| sandbox.read(file)[4]);
-        assert_eq!(versions, [[1, 1], [2, 2], [2, 2], [2, 3], [3, 3]][number - 1]);
+        assert_eq!(
+            versions,
+            [[1, 1], [2, 2], [2, 2], [2, 3], [3, 3]][number - 1]
+        );
         assert_entry_files(&sandbox, number > 1);
     }
 }

@@ -11,7 +11,7 @@ from pathlib import Path
 DEMO = Path(__file__).resolve().parents[2] / "assets" / "demo"
 sys.path.insert(0, str(DEMO))
 
-from tools.build import build  # noqa: E402
+from tools.build import STAGE, build  # noqa: E402
 from tools.world import World  # noqa: E402
 
 ROM = (DEMO / "demo.sfc").read_bytes()
@@ -25,6 +25,10 @@ class RomTest(unittest.TestCase):
 
     def test_the_sources_rebuild_the_committed_rom(self):
         self.assertTrue(self.rebuilt == ROM, "demo.sfc is stale: run scripts/build-demo")
+
+    def test_the_sources_rebuild_the_stage_cartridge(self):
+        stage = (DEMO / "stage.sfc").read_bytes()
+        self.assertTrue(build(DEMO, STAGE)[0] == stage, "run scripts/build-demo --stage")
 
     def test_the_header_gives_the_size_and_checksum(self):
         self.assertEqual(1024 << ROM[0x7FD7], len(ROM))

@@ -1,4 +1,4 @@
-; Wicklight: the cartridge header, power-on, and the list of everything else.
+; Wicklight: the list of its parts.
 ;
 ; Conventions:
 ; - A, X and Y are 16 bits wide on entry to and exit from every routine, and variables are words.
@@ -38,52 +38,8 @@
 .include "options.s"
 .include "credits.s"
 
-.proc reset
-    sei
-    clc
-    xce
-    rep #STATUS_A8 | STATUS_XY8 | STATUS_DECIMAL
-    ldx #STACK_TOP
-    txs
-    lda #0
-    tcd
-    set8 NMITIMEN, #0
-    set8 HDMAEN, #0
-    set8 INIDISP, #FORCED_BLANK
-
-    ; Inline, because it wipes the stack too. Two transfers of 64 KB each.
-    stz WMADDL
-    set8 WMADDH, #0
-    set16 DMA_CONTROL, #DMA_TO_WRAM | DMA_FIXED_SOURCE
-    set16 DMA_SOURCE, #zero
-    set8 DMA_BANK, #0
-    stz DMA_SIZE
-    set8 MDMAEN, #DMA_CHANNEL
-    set8 MDMAEN, #DMA_CHANNEL
-
-    jsr start_video
-    jsr start_sound
-    set8 NMITIMEN, #NMI_ENABLE
-    jmp title_screen
-.endproc
-
-; The vertical blank only has to wake next_frame.
-.proc interrupt
-    rti
-.endproc
-
-zero: .word 0
-
-.segment "HEADER"
-    .byte "WICKLIGHT            "
-    .byte $20                   ; LoROM, slow
-    .byte $00                   ; ROM only
-    .byte $09                   ; 512 KB
-    .byte $00                   ; no save RAM
-    .byte $01                   ; NTSC
-    .byte $00, $00              ; maker, version
-    .word $FFFF, $0000          ; checksum complement and checksum, set by the build
-    .word 0, 0, interrupt, interrupt, interrupt, interrupt, 0, interrupt
-    .word 0, 0, interrupt, 0, interrupt, interrupt, reset, interrupt
-
+.define CARTRIDGE_TITLE "WICKLIGHT            "
+CARTRIDGE_SIZE = 9
+first_screen = title_screen
+.include "boot.s"
 .include "apu/driver.s"

@@ -18,6 +18,15 @@ FLAP_SPEED   = $0540
 BOUNCE_SPEED = $0480
 SPRING_SPEED = $0800
 
+; The stage cartridge reads these from its slot.
+.ifndef STAGE
+    .define run_right   #RUN_SPEED
+    .define run_left    #.loword(-RUN_SPEED)
+    .define gravity     #GRAVITY
+    .define cut_gravity #GRAVITY * 2
+    .define jump_speed  #JUMP_SPEED
+.endif
+
 ; In frames.
 LEDGE_GRACE = 6                 ; a jump still works this long after walking off an edge
 JUMP_BUFFER = 6                 ; and this long before landing
@@ -42,12 +51,12 @@ done:
 .proc steer
     ldx #0
     unless_held PAD_RIGHT, not_right
-    ldx #RUN_SPEED
+    ldx run_right
     stz facing
     bra approach
 not_right:
     unless_held PAD_LEFT, approach
-    ldx #.loword(-RUN_SPEED)
+    ldx run_left
     set16 facing, #FLIP_X
 approach:
     txa
@@ -81,7 +90,7 @@ buffered:
     lda ledge_grace
     beq flap
     play EFFECT_JUMP
-    lda #JUMP_SPEED
+    lda jump_speed
     bra rise
 flap:
     lda has_cloak
@@ -109,7 +118,7 @@ done:
 .endproc
 
 .proc apply_gravity
-    ldx #GRAVITY
+    ldx gravity
     lda speed_y
     bpl pull
     lda jump_is_held
@@ -117,7 +126,7 @@ done:
     lda held
     and #PAD_JUMP
     bne pull
-    ldx #GRAVITY * 2
+    ldx cut_gravity
 pull:
     txa
     add speed_y

@@ -91,7 +91,7 @@ all_zeros:
     jsr read_pad
     ldx #text_blob
     blob_to_vram VRAM_TEXT_MAP
-    jsr erase_rubble
+    jsr update_room_map
     lda camera_x
     write_twice BG1HOFS
     lda camera_y
@@ -145,7 +145,9 @@ next_bit:
     rts
 .endproc
 
-.proc erase_rubble
+; Erases rubble. The stage cartridge has its own, which also scrolls.
+.ifndef STAGE
+.proc update_room_map
     ldx rubble_rows
     beq done
     set8 VMAIN, #VRAM_STEP_ROW
@@ -159,6 +161,7 @@ erase:
 done:
     rts
 .endproc
+.endif
 
 ; Makes fire and water flow, one step every eight frames.
 .proc rotate_colours

@@ -3,13 +3,12 @@
 from .source import SourceError
 
 BANK_SIZE = 0x8000
-ASSET_BANKS = 15
 
 
 class Assembly:
-    def __init__(self) -> None:
+    def __init__(self, banks: int = 0) -> None:
         self.lines: list[str] = []
-        self._banks = [bytearray() for _ in range(ASSET_BANKS)]
+        self._banks = [bytearray() for _ in range(banks)]
         self._addresses: dict[bytes, int] = {}
 
     def constant(self, name: str, value: int) -> None:
@@ -39,8 +38,12 @@ class Assembly:
 
     def blob(self, data: bytes) -> None:
         """Stores data and writes the Blob record that points at it."""
-        self.lines.append(f"    .faraddr ${self.store(data):06X}")
-        self.words(len(data))
+        self.record(self.store(data), len(data))
+
+    def record(self, address: int, size: int) -> None:
+        """Writes a Blob record."""
+        self.lines.append(f"    .faraddr ${address:06X}")
+        self.words(size)
 
     def text(self) -> str:
         return "\n".join(self.lines) + "\n"

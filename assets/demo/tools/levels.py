@@ -2,9 +2,10 @@
 
 import re
 import textwrap
+from typing import TypeVar
 
 from . import colour, rooms
-from .art import Art
+from .art import Art, Pixels
 from .assembly import Assembly
 from .backdrops import backdrop_palette, sky_table
 from .rooms import ACTORS, MAX_NAME, SPEAKERS, Room
@@ -12,6 +13,8 @@ from .scenery import TILE, paint_room
 from .source import Line
 from .tiles import PALETTE_SHIFT, TileSet, fit, pack_palettes, palette_bytes
 from .world import ROWS, World
+
+Place = TypeVar("Place")
 
 MAX_TILES = 192
 FIRST_PALETTE, FREE_PALETTES = 3, 4  # the last palette, after these, holds the flowing colours
@@ -33,16 +36,19 @@ SPEECH_COLUMNS, SPEECH_ROWS = 26, 3
 LONGEST_NAME = "@" * 6
 
 
+def write_terrain(out: Assembly, art: Art) -> None:
+    """The terrain's bits, and the phases of the colours that rotate."""
+    names = ("SOLID", "LEDGE", "HURTS", "SPRING", "CRACKED", "VEIL", "CEILING")
+    for bit, name in enumerate(names):
+        out.constant(f"TERRAIN_{name}", 1 << bit)
+    out.label("flowing_colours")
+    for phase in range(4):
+        out.words(*(art.ramps[r][(i - phase) % 4] for r in ("blaze", "stream") for i in range(4)))
+
+
 def write_levels(out: Assembly, art: Art, world: World) -> None:
     start, (x, y) = world.start
     constants = {
-        "TERRAIN_SOLID": SOLID,
-        "TERRAIN_LEDGE": LEDGE,
-        "TERRAIN_HURTS": HURTS,
-        "TERRAIN_SPRING": SPRING,
-        "TERRAIN_CRACKED": CRACKED,
-        "TERRAIN_VEIL": VEIL,
-        "TERRAIN_CEILING": CEILING,
         "SPEECH_END": ord(SPEECH_END),
         "SPEECH_LINE": ord(SPEECH_LINE),
         "SPEECH_NAME": ord(SPEECH_NAME),
@@ -55,9 +61,7 @@ def write_levels(out: Assembly, art: Art, world: World) -> None:
         out.constant(name, value)
     out.label("world_cells")
     out.data(bytes(world.cells.get((x, y), 0) for y in range(ROWS) for x in range(WORLD_STRIDE)))
-    out.label("flowing_colours")
-    for phase in range(4):
-        out.words(*(art.ramps[r][(i - phase) % 4] for r in ("blaze", "stream") for i in range(4)))
+    write_terrain(out, art)
     out.label("room_table")
     out.words(*(f"room_{number}" for number in range(len(world.rooms))))
     for number, room in enumerate(world.rooms):
@@ -89,13 +93,22 @@ def draw_room(
     art: Art, room: Room
 ) -> tuple[list[bytes], dict[tuple[int, int], int], list[list[int]]]:
     """The room's distinct tiles, its map entries and its palettes."""
-    painted = paint_room(art, room)
+    tiles, entries, palettes = fit_scenery(art, room.area, paint_room(art, room))
+    if len(tiles) > MAX_TILES:
+        raise room.error(f"it needs {len(tiles)} tiles, and {MAX_TILES} fit; remove decor")
+    return tiles, entries, palettes
+
+
+def fit_scenery(
+    art: Art, area: str, painted: dict[Place, Pixels]
+) -> tuple[list[bytes], dict[Place, int], list[list[int]]]:
+    """The distinct tiles of some pictures, the map entry of each, and their palettes."""
     keys = {place: frozenset(pixels.items()) for place, pixels in painted.items()}
     distinct = {keys[place]: pixels for place, pixels in painted.items()}
     flowing = art.ramps["blaze"] + art.ramps["stream"]
     moving = {key for key, pixels in distinct.items() if set(flowing) & set(pixels.values())}
 
-    ground = sorted({*art.ramps[room.area], *art[f"{room.area}_top"].pixels.values()})
+    ground = sorted({*art.ramps[area], *art[f"{area}_top"].pixels.values()})
     still = (pixels for key, pixels in distinct.items() if key not in moving)
     palettes = pack_palettes(still, FREE_PALETTES, ground)
     (last,) = pack_palettes((distinct[key] for key in moving), 1, flowing)
@@ -105,8 +118,6 @@ def draw_room(
         palette, indexes = fit(pixels, [last] if key in moving else palettes)
         palette = FREE_PALETTES if key in moving else palette
         entries[key] = tiles.add(indexes) | (FIRST_PALETTE + palette) << PALETTE_SHIFT
-    if len(tiles.tiles) > MAX_TILES:
-        raise room.error(f"it needs {len(tiles.tiles)} tiles, and {MAX_TILES} fit; remove decor")
     return tiles.tiles, {place: entries[key] for place, key in keys.items()}, [*palettes, last]
 
 

@@ -3,7 +3,7 @@
 from .art import Art
 from .assembly import Assembly
 from .source import SourceError
-from .tiles import PALETTE_SIZE, TileSet, fit, pack_palettes, palette_bytes
+from .tiles import PALETTE_SIZE, TileSet, fit, pack_palettes, palette_bytes, sheet
 
 PALETTES = 8
 MAX_CELLS = 96
@@ -35,11 +35,7 @@ def write_sprites(out: Assembly, art: Art) -> None:
     if len(tiles.tiles) > MAX_CELLS:
         raise SourceError(f"the sprites need {len(tiles.tiles)} pieces; {MAX_CELLS} fit")
 
-    sheet = b""
-    for first in range(0, len(tiles.tiles), 8):
-        for half in (slice(0, 64), slice(64, 128)):
-            sheet += b"".join(t[half] for t in tiles.tiles[first : first + 8]).ljust(512, b"\0")
     out.label("sprite_tiles")
-    out.blob(sheet)
+    out.blob(sheet(tiles.tiles))
     out.label("sprite_colours")
     out.blob(palette_bytes(palettes))

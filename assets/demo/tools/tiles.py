@@ -66,6 +66,15 @@ def encode(indexes: Mapping[Point, int], size: int, depth: int = 4) -> bytes:
     return bytes(data)
 
 
+def sheet(tiles: list[bytes]) -> bytes:
+    """Tiles of 16x16 as video memory holds them: eight top halves, then their bottom halves."""
+    return b"".join(
+        b"".join(tile[half] for tile in tiles[first : first + 8]).ljust(512, b"\0")
+        for first in range(0, len(tiles), 8)
+        for half in (slice(0, 64), slice(64, 128))
+    )
+
+
 class TileSet:
     """Distinct tiles of one size. A mirror image reuses its original; tile 0 is blank."""
 

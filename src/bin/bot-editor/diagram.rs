@@ -1,6 +1,7 @@
 //! The diagram of one machine, and the buttons above it.
 
 use leptos::{html::Div, prelude::*};
+use moments_app::ui::choices::{guarded, keyed};
 use moments_app::ui::{
     browser,
     parts::{button, group, live, note},
@@ -10,7 +11,6 @@ use moments_bot::{Action, Edit, NODE_SIZE, Part, positions};
 use web_sys::{Element, KeyboardEvent, PointerEvent};
 
 use crate::{
-    controls::{guarded, keyed},
     document::Document,
     editor::Editor,
     geometry::{Curve, condition, curves},

@@ -1,6 +1,7 @@
 //! The fields of the state or the edge that is selected.
 
 use leptos::prelude::*;
+use moments_app::ui::choices::{choice, guarded, keyed};
 use moments_app::ui::{
     browser,
     parts::{button, group, live, note, toggle},
@@ -9,7 +10,7 @@ use moments_bot::{Action, Edit, Part, State, press_text, pressed};
 use moments_console::Buttons;
 
 use crate::{
-    controls::{Commit, choice, field, guarded, keyed},
+    controls::{Commit, field},
     diagram::CANVAS,
     editor::Editor,
     running,
@@ -120,7 +121,7 @@ fn state(editor: Editor, at: usize) -> Vec<AnyView> {
     let nest = keyed(others, move |(places, names)| {
         let into = move |place: usize| remove(editor, Edit::Nest(at, places[place]));
         (!names.is_empty())
-            .then(|| choice("Nest it in", names, None, into))
+            .then(|| choice("Nest it in", names, None.into(), into))
             .into_any()
     });
     let actions = vec![
@@ -283,7 +284,7 @@ fn edge(editor: Editor, at: usize) -> Vec<AnyView> {
         tests.into_iter().unzip::<_, _, Vec<_>, Vec<_>>()
     };
     let tests = keyed(all_tests, move |(words, filters)| {
-        choice("Add a test", words, None, move |place| {
+        choice("Add a test", words, None.into(), move |place| {
             let when = edge.get_untracked().when;
             let and = if when.trim().is_empty() { "" } else { " and " };
             editor.edit(Edit::SetWhen(

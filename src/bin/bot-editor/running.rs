@@ -1,6 +1,7 @@
 //! Lets the bot play on the console beside the diagram, and records the visitor's own play.
 
 use leptos::prelude::*;
+use moments_app::ui::choices::{choice, guarded, keyed};
 use moments_app::{
     messages::replay::{Pressed, SetTeam},
     tool::{Request, Steer},
@@ -14,11 +15,7 @@ use moments_console::Buttons;
 use moments_site::route::{BotsLink, MomentLink, Route};
 use moments_tree::MomentNumber;
 
-use crate::{
-    controls::{choice, guarded, keyed},
-    editor::Editor,
-    measuring::Measured,
-};
+use crate::{editor::Editor, measuring::Measured};
 
 /// How many of the shelf's bots are offered for the second pad.
 const MOST_PARTNERS: usize = 200;
@@ -131,10 +128,10 @@ fn status(editor: Editor) -> AnyView {
 fn starts(editor: Editor, measured: Measured, now: Memo<Option<MomentLink>>) -> AnyView {
     let links = move || {
         let (origin, _) = measured.origin.get()?;
-        let mut links = vec![(
-            "Power-on".to_owned(),
-            MomentLink::to(origin.id.corpus_id().moment(MomentNumber::ROOT)),
-        )];
+        let root = origin
+            .id()
+            .map(|id| id.corpus_id().moment(MomentNumber::ROOT));
+        let mut links = Vec::from_iter(root.map(|id| ("Power-on".to_owned(), MomentLink::to(id))));
         let trials = measured
             .published
             .read()
@@ -151,7 +148,7 @@ fn starts(editor: Editor, measured: Measured, now: Memo<Option<MomentLink>>) -> 
     keyed(links, move |links| {
         let (mut names, links): (Vec<_>, Vec<_>) = links.into_iter().flatten().unzip();
         names.push("Where the console stands".into());
-        choice("Start from", names, None, move |place| {
+        choice("Start from", names, None.into(), move |place| {
             if let from @ Some(_) = links.get(place).cloned().or(now.get_untracked()) {
                 editor.page().send(&Request::Go(
                     Route::Bots(BotsLink {
@@ -187,9 +184,14 @@ fn partners(editor: Editor, partner: RwSignal<Option<Bot>>) -> AnyView {
             .iter()
             .position(|of| partner.read().as_ref() == Some(&of.bot))
             .map_or(0, |place| place + 1);
-        choice("Second pad", names.collect(), Some(chosen), move |place| {
-            partner.set(place.checked_sub(1).map(|place| entries[place].bot.clone()));
-        })
+        choice(
+            "Second pad",
+            names.collect(),
+            Some(chosen).into(),
+            move |place| {
+                partner.set(place.checked_sub(1).map(|place| entries[place].bot.clone()));
+            },
+        )
     })
 }
 

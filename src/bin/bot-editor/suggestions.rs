@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use moments_app::ui::choices::keyed;
 use moments_app::ui::{
     fields::field,
     parts::{button, fold, group, item, list, live, note, section},
 };
 use moments_bot::{Statistic, merged, nearest_by};
 
-use crate::{controls::keyed, editor::Editor, measuring::Measured, shelf::Entry};
+use crate::{editor::Editor, measuring::Measured, shelf::Entry};
 
 const SHOWN: usize = 3;
 const MOST_LISTED: usize = 60;

@@ -48,8 +48,8 @@ pub struct App {
     pub picture_trouble: RwSignal<Option<String>>,
     /// Why storage cannot be used. Unlike a notice, it stays from one page to the next.
     pub storage_trouble: RwSignal<Option<&'static str>>,
-    /// Counts the bots' files that have been dropped.
-    pub dropped_bots: RwSignal<u32>,
+    /// Counts the files that have been dropped for a tool.
+    pub dropped_files: RwSignal<u32>,
     storage_changes: RwSignal<u32>,
     workers: StoredValue<&'static Workers, LocalStorage>,
 }
@@ -67,7 +67,7 @@ impl App {
             notice: RwSignal::new(None),
             picture_trouble: RwSignal::new(None),
             storage_trouble: RwSignal::new(None),
-            dropped_bots: RwSignal::new(0),
+            dropped_files: RwSignal::new(0),
             storage_changes: RwSignal::new(0),
             workers: StoredValue::new_local(Box::leak(Box::new(workers))),
         };

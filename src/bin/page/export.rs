@@ -17,6 +17,7 @@ pub async fn file(app: App, moment: OpenMoment, kind: FileKind) -> Result<File> 
     let (extension, media_type) = match kind {
         FileKind::Moment => ("moment", "application/octet-stream"),
         FileKind::Movie => ("bk2", "application/octet-stream"),
+        FileKind::Cartridge => ("sfc", "application/octet-stream"),
         FileKind::Picture => ("png", "image/png"),
         FileKind::Profile => ("toml", "application/toml"),
     };

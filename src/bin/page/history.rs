@@ -1,25 +1,15 @@
-//! The address bar, and what the page remembers of each address so that Back finds it as it was.
+//! The address bar, and where the page was scrolled to at each address.
 
-use std::{
-    any::Any,
-    cell::{Cell, RefCell},
-    rc::Rc,
-};
+use std::{cell::Cell, rc::Rc};
 
 use gloo::events::EventListener;
 use leptos::prelude::*;
-use moments_app::ui::browser;
+use moments_app::ui::{browser, remembered::recall};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 
-const MAX_REMEMBERED: usize = 500;
 /// How long a page may take to grow to its former height, in milliseconds.
 const REGROWTH_MS: f64 = 1500.0;
-
-thread_local! {
-    /// By address and name, the least recently used first.
-    static REMEMBERED: RefCell<Vec<(String, Rc<dyn Any>)>> = const { RefCell::new(Vec::new()) };
-}
 
 pub fn fragment() -> String {
     location().hash().unwrap_or_default()
@@ -38,12 +28,6 @@ pub fn set_address(fragment: &str, new_entry: bool) {
         true => history.push_state_with_url(&JsValue::NULL, "", Some(fragment)),
         false => history.replace_state_with_url(&JsValue::NULL, "", Some(fragment)),
     };
-}
-
-/// A signal that starts with what the one of this name last held at the present address.
-pub fn remembered<T: Send + Sync + 'static>(name: &str, at_first: T) -> RwSignal<T> {
-    let signal = recall(name, ArcRwSignal::new(at_first));
-    ArcRwSignal::clone(&signal).into()
 }
 
 /// Scrolls to where the visitor left the present address. The browser does that once, before the
@@ -68,22 +52,4 @@ pub fn restore_scroll() {
 
 fn scroll_position() -> Rc<Cell<f64>> {
     recall("scroll", Cell::new(0.0))
-}
-
-fn recall<T: 'static>(name: &str, at_first: T) -> Rc<T> {
-    let at_first = Rc::new(at_first);
-    (recall_any(name, at_first.clone()).downcast()).unwrap_or(at_first)
-}
-
-fn recall_any(name: &str, at_first: Rc<dyn Any>) -> Rc<dyn Any> {
-    let key = format!("{} {name}", fragment());
-    REMEMBERED.with_borrow_mut(|all| {
-        let place = all.iter().position(|(known, _)| *known == key);
-        let value = place.map_or(at_first, |place| all.remove(place).1);
-        if all.len() == MAX_REMEMBERED {
-            all.remove(0);
-        }
-        all.push((key, value.clone()));
-        value
-    })
 }

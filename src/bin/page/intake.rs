@@ -22,8 +22,8 @@ use crate::{app::App, roms::Roms, search::Search};
 const VIDEO_ENDINGS: [&str; 5] = [".mp4", ".m4v", ".mov", ".mkv", ".webm"];
 
 thread_local! {
-    /// A bot's file, until the editor has taken it.
-    pub static DROPPED_BOT: Cell<Option<GivenFile>> = const { Cell::new(None) };
+    /// A bot's or a level's file, until its tool has taken it.
+    pub static DROPPED: Cell<Option<GivenFile>> = const { Cell::new(None) };
 }
 
 /// Takes files dropped or pasted anywhere on the page.
@@ -80,7 +80,7 @@ fn listed(files: Option<FileList>) -> Vec<File> {
         .collect()
 }
 
-/// Searches with pictures or a video, opens a moment file or a bot, or keeps a ROM.
+/// Searches with pictures or a video, opens a moment file, a bot or a level, or keeps a ROM.
 pub fn accept(app: App, search: Search, roms: Roms, files: Vec<File>) {
     if files.is_empty() {
         return;
@@ -88,6 +88,7 @@ pub fn accept(app: App, search: Search, roms: Roms, files: Vec<File>) {
     app.attempt(async move {
         let (mut pictures, count) = (Vec::new(), files.len());
         let is_in_editor = matches!(app.route.get_untracked(), Ok(Route::Bots(_)));
+        let is_blending = matches!(app.route.get_untracked(), Ok(Route::Blend(_)));
         for file in files {
             let name = file.name().to_ascii_lowercase();
             let is_gif = count == 1
@@ -110,13 +111,12 @@ pub fn accept(app: App, search: Search, roms: Roms, files: Vec<File>) {
                 let key = app.replayer().call(Import(GivenFile(file))).await?;
                 app.go(&Route::Saved(key));
             } else if name.ends_with(".toml") || is_in_editor && file.type_().starts_with("text/") {
-                if count > 1 {
-                    return fail(format!("{}: give a bot by itself.", file.name()));
-                } else if !is_in_editor {
+                if !is_in_editor && count == 1 {
                     app.go(&Route::Bots(BotsLink::default()));
                 }
-                DROPPED_BOT.set(Some(GivenFile(file)));
-                *app.dropped_bots.write() += 1;
+                give_to_tool(app, file, count, "a bot")?;
+            } else if is_blending && !is_named_as_rom(&name) {
+                give_to_tool(app, file, count, "a level")?;
             } else if roms.wanted_by().is_some() || is_named_as_rom(&name) {
                 roms.add(file);
             } else {
@@ -128,6 +128,15 @@ pub fn accept(app: App, search: Search, roms: Roms, files: Vec<File>) {
         }
         Ok(())
     });
+}
+
+fn give_to_tool(app: App, file: File, count: usize, kind: &str) -> Result<()> {
+    if count > 1 {
+        return fail(format!("{}: give {kind} by itself.", file.name()));
+    }
+    DROPPED.set(Some(GivenFile(file)));
+    *app.dropped_files.write() += 1;
+    Ok(())
 }
 
 fn is_named_as_rom(name: &str) -> bool {

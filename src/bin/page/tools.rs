@@ -41,6 +41,12 @@ pub const BOT_EDITOR: Tool = Tool {
     icon: "",
 };
 
+pub const BLEND_PANEL: Tool = Tool {
+    module: "blend-panel",
+    label: "",
+    icon: "",
+};
+
 #[derive(Clone, Copy, PartialEq)]
 pub struct Tool {
     /// The name of its binary.

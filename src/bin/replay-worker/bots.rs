@@ -89,8 +89,7 @@ impl Measurer {
         };
         let core = Core::load(game.platform, job.caller).await?;
         for start in call.starts.iter().take(Measurements::MAX_STARTS) {
-            let corpus = corpora.load(&start.id.corpus_id(), job.caller).await?;
-            let play = Playthrough::through(corpus, start.id.number, &start.inputs()?)?;
+            let play = Playthrough::of_link(start, corpora, job.caller).await?;
             let mut playback = Playback::new(&core, dump.clone(), &play, None)?;
             playback.seek(&play, play.script.end(), job).await?;
             let mut trial = Trial::new(program.clone(), play.script.setup(), trials.len());

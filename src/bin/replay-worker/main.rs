@@ -14,6 +14,7 @@ mod playthrough;
 mod roms;
 mod saved;
 mod session;
+mod stages;
 mod variables;
 
 use std::cell::Cell;
@@ -154,12 +155,12 @@ impl ReplayWorker {
 
     async fn rebuild(&self, job: &Job) -> Result<Option<Frame>> {
         let mut session = self.session(job).await?;
-        let script = &session.playthrough().script;
+        let play = session.playthrough();
         // The core is of no use without the ROM, so it comes early only when that is certain.
-        if self.roms.is_published(script.rom()) {
-            Core::prefetch(script.setup().platform);
+        if play.stage.is_some() || self.roms.is_published(play.script.rom()) {
+            Core::prefetch(play.script.setup().platform);
         }
-        match self.roms.find(script.rom(), job.caller).await? {
+        match self.roms.of(play, job.caller).await? {
             Some(dump) => session.rebuild(dump, job).await.map(Some),
             None => Ok(None),
         }

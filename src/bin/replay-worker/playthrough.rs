@@ -3,18 +3,22 @@
 use moments_app::{
     failure::{Failure, Result},
     site::missing,
+    worker::Caller,
 };
 use moments_console::{DumpHash, Inputs, StateHash};
 use moments_replay::{ReplayError, Script, Waypoint};
 use moments_site::{
     citation::Citation,
     moment_file::{Landmark, MomentFile},
-    route::MomentLink,
+    route::{MomentLink, Start},
 };
 use moments_stored::Part;
 use moments_tree::{CorpusId, MomentNumber};
 
-use crate::corpora::Corpus;
+use crate::{
+    corpora::{Corpora, Corpus},
+    stages,
+};
 
 pub struct Playthrough {
     pub script: Script,
@@ -26,9 +30,31 @@ pub struct Playthrough {
     corpus_id: Option<CorpusId>,
     /// That corpus, if this site has it.
     pub corpus: Option<Corpus>,
+    /// The stage that the game is the cartridge of, as a link has it.
+    pub stage: Option<String>,
 }
 
 impl Playthrough {
+    pub async fn of_link(link: &MomentLink, corpora: &Corpora, caller: Caller) -> Result<Self> {
+        let stage = match &link.start {
+            Start::Moment(id) => {
+                let corpus = corpora.load(&id.corpus_id(), caller).await?;
+                return Self::through(corpus, id.number, &link.inputs()?);
+            }
+            Start::Stage(stage) => stage,
+        };
+        let rom = stages::cartridge(stage, caller).await?;
+        Ok(Self {
+            script: Script::new(rom.hash(), moments_stage::setup(), link.inputs()?, None),
+            title: "Wicklight stage".into(),
+            source_name: "stage".into(),
+            dump_sha256: Some(rom.sha256()),
+            corpus_id: None,
+            corpus: None,
+            stage: Some(stage.clone()),
+        })
+    }
+
     /// The way to a moment of the site, and then `play`.
     pub fn through(corpus: Corpus, number: MomentNumber, play: &Inputs) -> Result<Self> {
         let id = corpus.id();
@@ -42,6 +68,7 @@ impl Playthrough {
             dump_sha256: corpus.game.dump_sha256,
             corpus_id: Some(id),
             corpus: Some(corpus),
+            stage: None,
         })
     }
 
@@ -68,6 +95,7 @@ impl Playthrough {
             dump_sha256: None,
             corpus_id: landmark.map(|landmark| landmark.id.corpus_id()),
             corpus: None,
+            stage: file.stage.clone(),
         })
     }
 
@@ -104,10 +132,17 @@ impl Playthrough {
 
     /// The link to `state`, which is at `frame`.
     pub fn link(&self, frame: u32, state: StateHash) -> Option<MomentLink> {
+        if let Some(stage) = self.stage.clone() {
+            return Some(MomentLink::exact(
+                Start::Stage(stage),
+                self.script.inputs().slice(0..frame),
+                state,
+            ));
+        }
         self.corpus.as_ref()?;
         let landmark = self.landmark_until(frame)?;
         let play = self.script.inputs().slice(landmark.frame..frame);
-        Some(MomentLink::exact(landmark.id, play, state))
+        Some(MomentLink::exact(Start::Moment(landmark.id), play, state))
     }
 
     pub fn citation(&self, frame: u32, state: String) -> Citation {
@@ -145,6 +180,7 @@ impl Playthrough {
             state,
             picture,
             landmark: self.landmark_until(frame),
+            stage: self.stage.clone(),
         }
     }
 

@@ -15,7 +15,7 @@ use moments_console::{Dump, RomHash};
 use moments_site::{GameEntry, RomFile};
 use web_sys::File;
 
-use crate::playthrough::Playthrough;
+use crate::{playthrough::Playthrough, stages};
 
 pub struct Roms {
     site: &'static Site,
@@ -29,6 +29,16 @@ impl Roms {
             site,
             last: RefCell::default(),
         }
+    }
+
+    /// A stage's ROM is made, and any other is found.
+    pub async fn of(&self, play: &Playthrough, caller: Caller) -> Result<Option<Dump>> {
+        let Some(stage) = &play.stage else {
+            return self.find(play.script.rom(), caller).await;
+        };
+        let rom = stages::cartridge(stage, caller).await?;
+        self.last.replace(Some(rom.clone()));
+        Ok(Some(rom))
     }
 
     pub async fn find(&self, hash: RomHash, caller: Caller) -> Result<Option<Dump>> {

@@ -20,7 +20,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::{
     bots::Bots, cores::Core, corpora::Corpora, facts, job::Job, lab::LabModule, playback::Playback,
-    playthrough::Playthrough, saved, variables::Variables,
+    playthrough::Playthrough, saved, stages, variables::Variables,
 };
 
 /// Half a second. With the time that storing takes, closing the tab loses less than a second.
@@ -67,10 +67,8 @@ impl Session {
     }
 
     async fn open_link(corpora: &Corpora, link: MomentLink, caller: Caller) -> Result<Opened> {
-        let id = &link.id;
-        let corpus = corpora.load(&id.corpus_id(), caller).await?;
-        let play = Playthrough::through(corpus, id.number, &link.inputs()?)?;
-        let Some(state) = play.last_moment().map(|moment| moment.state) else {
+        let play = Playthrough::of_link(&link, corpora, caller).await?;
+        let Some(Landmark { id, state, .. }) = play.last_moment() else {
             let session = Self::new(play, link.state.clone(), None).await;
             return Ok((session, Some(link)));
         };
@@ -292,6 +290,10 @@ impl Session {
         }
         match kind {
             FileKind::Moment => Ok(moments_stored::encode(&self.file()?)),
+            FileKind::Cartridge => match &self.play.stage {
+                Some(stage) => Ok(stages::cartridge(stage, caller).await?.file().into()),
+                None => fail("Only a stage's cartridge can be downloaded."),
+            },
             FileKind::Picture => Ok(self.file()?.picture),
             FileKind::Profile => Ok(self.variables.profile().to_toml().into_bytes()),
             FileKind::Movie => {

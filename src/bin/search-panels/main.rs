@@ -1,11 +1,13 @@
-//! The parts of searching that the first page can do without. It is a [`tool`], which the page
+//! The parts of searching and browsing that the first page can do without. It is a [`tool`], which the page
 //! mounts once for each [`Subject`].
 
 mod corners;
 mod footage;
 mod frame;
 mod picture;
+mod plot;
 mod script;
+mod thumb;
 mod video;
 
 use js_sys::Function;
@@ -43,7 +45,8 @@ fn panel(page: Page) -> AnyView {
             }
             Subject::Video(video) => untrack(|| video::timeline(page, video)),
             Subject::Script(game) => script::script(page, game),
-            Subject::Bots { .. } => return None,
+            Subject::Plot(plot) => untrack(|| plot::plot(page, plot)),
+            Subject::Bots { .. } | Subject::Blend { .. } => return None,
         };
         Some(shown)
     })

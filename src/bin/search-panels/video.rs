@@ -8,7 +8,6 @@ use moments_app::{
     failure::{Failure, Result},
     messages::{
         Payload,
-        replay::Picture,
         search::{GivenVideo, Match, Segment, VideoTimeline, Watch, Watched},
     },
     tool::{Page, Request},
@@ -19,12 +18,11 @@ use moments_app::{
         words::{self, percent},
     },
 };
-use moments_site::route::{MomentLink, Route};
-use moments_tree::MomentId;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, ImageBitmap, MouseEvent};
 
 use crate::footage::Footage;
+use crate::thumb::{address, thumb};
 
 /// How often the timeline is drawn anew while it grows.
 const REFRESH_MS: f64 = 1000.0;
@@ -149,10 +147,6 @@ impl Video {
             self.page.read_value().send(&Request::Warn(failure.text));
         }
     }
-}
-
-fn address(id: &MomentId) -> String {
-    Route::Moment(MomentLink::to(id.clone())).to_string()
 }
 
 pub fn timeline(page: StoredValue<Page>, given: GivenVideo) -> AnyView {
@@ -308,28 +302,10 @@ fn segments(video: Video) -> AnyView {
 
 fn card(page: StoredValue<Page>, segment: &Segment) -> Option<AnyView> {
     let (id, _) = segment.moment.clone()?;
-    let (still, call) = (
-        RwSignal::new(None),
-        Picture {
-            id: id.clone(),
-            essential: false,
-        },
-    );
-    let caller = page.get_value();
-    page.read_value().attempt(async move {
-        still.try_set(Some(caller.call(call, drop).await?));
-        Ok(())
-    });
-    let picture = live(move || {
-        let still = still.get()?;
-        Some(
-            view! { <img src=still.url alt="" />{still.altered.then(|| view! { <span class="altered">"Altered"</span> })} },
-        )
-    });
     let [from, to] = segment.span.map(words::clock);
     let card = view! {
         <a href=address(&id) data-moment-id=id.to_string()>
-            <span class="thumb">{picture}</span>
+            {thumb(page, id.clone())}
             <strong>{label(segment)}</strong>
             <span class="figures">{format!("{from} to {to}")}</span>
         </a>

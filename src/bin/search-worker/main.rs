@@ -1,5 +1,6 @@
 //! The search worker: the model and the index, as the command line runs them.
 
+mod blending;
 mod offline;
 mod pictures;
 mod query;
@@ -29,6 +30,7 @@ use moments_search::{Query, Search, SearchError, Searcher, Step};
 use moments_stored::Address;
 
 use crate::{
+    blending::Blender,
     offline::Download,
     steps::{finish, show, supply},
     video::Watching,
@@ -41,6 +43,7 @@ fn main() {
 struct SearchWorker {
     site: &'static Site,
     download: Download,
+    blender: Blender,
     /// A searcher runs one search at a time.
     engine: Mutex<Option<Engine>>,
     /// Counts searches, so that one can tell that it has been overtaken.
@@ -66,6 +69,7 @@ impl Service for SearchWorker {
         Self {
             site,
             download: Download::default(),
+            blender: Blender::default(),
             engine: Mutex::new(None),
             searches: Cell::new(0),
             filter: RefCell::default(),
@@ -100,6 +104,10 @@ impl Service for SearchWorker {
                 let lines =
                     finish(searcher, caller, |searcher| searcher.script(&game.name)).await?;
                 reply.with(&replies::script(game, lines))
+            }
+            Request::Styles(_, reply) => reply.with(&self.blender.styles(caller).await?),
+            Request::Blend(calls::Blend(recipe), reply) => {
+                reply.with(&self.blender.blend(&recipe, caller).await?)
             }
             Request::IsAnimated(IsAnimated(GivenFile(file)), reply) => {
                 reply.with(&moments_search::is_animated(&files::read(&file).await?))

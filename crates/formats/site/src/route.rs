@@ -7,8 +7,11 @@
 //!       [&like=ID]…[&more=ID]…[&less=ID]…[&analogy=ID,ID,ID,PERCENT]
 //!       [&in=GAME[/CORPUS]]…[&where=FILTER]
 //! bots[=DATA][&from=ID&state=HEX[&play=DATA]]     the editor, with a bot and a moment to run it from
+//! blend[=DATA]                        the page that blends levels, with a recipe
 //! video=KEY    script=GAME    browse[=GAME/CORPUS]    saved=KEY    storage
 //! ```
+//!
+//! In place of a moment's `ID`, `stage:DATA` is the power-on of the cartridge that holds that stage.
 //!
 //! The first name selects the form, so a later format takes a new one. `DATA` is a stored file,
 //! with its own version, in base64url. Unknown names after the first are ignored. The whole is
@@ -27,6 +30,9 @@ use crate::moment_file::check_length;
 
 /// How many hex digits of a state hash a link carries.
 const STATE_DIGITS: usize = 12;
+
+/// What a link has before a stage. No game's name has a colon.
+const STAGE: &str = "stage:";
 
 /// What typed text escapes: all that a browser would, or that could end a link in running text.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'=').remove(b'-');
@@ -55,6 +61,8 @@ pub enum Route {
     Storage,
     /// The editor of bots.
     Bots(BotsLink),
+    /// The page that blends levels, with an encoded recipe or none.
+    Blend(String),
 }
 
 /// What the editor of bots opens with.
@@ -69,12 +77,21 @@ pub struct BotsLink {
 /// Names one console state.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MomentLink {
-    /// A moment of the site.
-    pub id: MomentId,
+    /// What its play begins from.
+    pub start: Start,
     /// How the hash of the state begins, in lower-case hex. Empty accepts any state.
     pub state: String,
     /// The play that follows the moment, encoded. Empty for the moment itself.
     pub play: String,
+}
+
+/// A state that has a name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Start {
+    /// A moment of the site.
+    Moment(MomentId),
+    /// The power-on of a stage, which is encoded here.
+    Stage(String),
 }
 
 /// A query. Its pictures stay in the browser that they were given to.
@@ -132,24 +149,44 @@ impl Stored for Play {
 impl MomentLink {
     /// A link to whichever state the site has under `id`.
     pub fn to(id: MomentId) -> Self {
+        Self::at(Start::Moment(id))
+    }
+
+    /// A link to whichever state `play` reaches in an encoded stage.
+    pub fn to_stage(stage: String, play: Inputs) -> Self {
+        Self::at(Start::Stage(stage)).playing(play)
+    }
+
+    /// A link to `state`, which `play` reaches from `start`.
+    pub fn exact(start: Start, play: Inputs, state: StateHash) -> Self {
         Self {
-            id,
+            state: format!("{state:.STATE_DIGITS$}"),
+            ..Self::at(start).playing(play)
+        }
+    }
+
+    /// The moment of the site that it begins from, unless it is of a stage.
+    pub fn id(&self) -> Option<&MomentId> {
+        match &self.start {
+            Start::Moment(id) => Some(id),
+            Start::Stage(_) => None,
+        }
+    }
+
+    fn at(start: Start) -> Self {
+        Self {
+            start,
             state: String::new(),
             play: String::new(),
         }
     }
 
-    /// A link to `state`, which `play` reaches from `id`.
-    pub fn exact(id: MomentId, play: Inputs, state: StateHash) -> Self {
+    fn playing(self, play: Inputs) -> Self {
         let play = match play.frames() {
             0 => String::new(),
             _ => URL_SAFE_NO_PAD.encode(moments_stored::encode(&Play(play))),
         };
-        Self {
-            id,
-            state: format!("{state:.STATE_DIGITS$}"),
-            play,
-        }
+        Self { play, ..self }
     }
 
     /// The play that follows the moment.
@@ -164,10 +201,13 @@ impl MomentLink {
     }
 
     fn read(id: &str, parts: &[(&str, &str)]) -> Result<Self, LinkError> {
-        let mut link = Self::to(
-            id.parse()
-                .map_err(|_| LinkError::Damaged("moment".into()))?,
-        );
+        let mut link = match id.strip_prefix(STAGE) {
+            Some(stage) => Self::at(Start::Stage(plain("moment", stage)?)),
+            None => Self::to(
+                id.parse()
+                    .map_err(|_| LinkError::Damaged("moment".into()))?,
+            ),
+        };
         for &(name, value) in parts {
             match name {
                 "state" if value.bytes().all(|digit| digit.is_ascii_hexdigit()) => {
@@ -184,7 +224,10 @@ impl MomentLink {
 
 impl fmt::Display for MomentLink {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.id)?;
+        match &self.start {
+            Start::Moment(id) => write!(f, "{id}")?,
+            Start::Stage(stage) => write!(f, "{STAGE}{stage}")?,
+        }
         for (name, value) in [("state", &self.state), ("play", &self.play)] {
             if !value.is_empty() {
                 write!(f, "&{name}={value}")?;
@@ -311,6 +354,7 @@ impl FromStr for Route {
             "saved" => Self::Saved(plain(page, subject)?),
             "browse" => Self::Browse(Some(plain(page, subject)?).filter(|name| !name.is_empty())),
             "storage" => Self::Storage,
+            "blend" => Self::Blend(plain(page, subject)?),
             "bots" => {
                 let from = parts.iter().find(|(name, _)| *name == "from");
                 let from = from
@@ -357,6 +401,8 @@ impl fmt::Display for Route {
             Self::Browse(None) => write!(f, "#browse"),
             Self::Browse(Some(corpus)) => write!(f, "#browse={corpus}"),
             Self::Storage => write!(f, "#storage"),
+            Self::Blend(recipe) if recipe.is_empty() => write!(f, "#blend"),
+            Self::Blend(recipe) => write!(f, "#blend={recipe}"),
             Self::Bots(BotsLink { bot, from }) => {
                 write!(f, "#bots{}{bot}", if bot.is_empty() { "" } else { "=" })?;
                 from.iter().try_for_each(|link| write!(f, "&from={link}"))
@@ -398,6 +444,9 @@ mod tests {
             "#browse=a/b",
             "#saved=12-auto",
             "#storage",
+            "#blend",
+            "#blend=AA",
+            "#moment=stage:AA&state=00ff&play=AA",
             "#bots",
             "#bots=AA&from=a/b/1&state=00ff&play=AA",
         ] {
@@ -418,13 +467,18 @@ mod tests {
     #[test]
     fn a_link_carries_the_start_of_the_hash_and_any_play() {
         let state = StateHash([0xAB; 16]);
-        let plain = Route::Moment(MomentLink::exact(id(7), Inputs::new(), state));
+        let plain = Route::Moment(MomentLink::exact(
+            Start::Moment(id(7)),
+            Inputs::new(),
+            state,
+        ));
         assert_eq!(
             plain.to_string(),
             "#moment=game/explore-0a1b/7&state=abababababab"
         );
 
-        let played = Route::Moment(MomentLink::exact(id(7), walk(90), state)).to_string();
+        let played =
+            Route::Moment(MomentLink::exact(Start::Moment(id(7)), walk(90), state)).to_string();
         let Ok(Route::Moment(link)) = played.parse() else {
             panic!("{played}")
         };
@@ -481,10 +535,10 @@ mod tests {
             assert_eq!(escaped_twice, Err(damaged(part)));
         }
 
-        let mut link = MomentLink::exact(id(7), walk(90), StateHash([0; 16]));
+        let mut link = MomentLink::exact(Start::Moment(id(7)), walk(90), StateHash([0; 16]));
         link.play.truncate(link.play.len() - 4);
         assert_eq!(link.inputs(), Err(damaged("play")));
-        let endless = MomentLink::exact(id(7), walk(u32::MAX), StateHash([0; 16]));
+        let endless = MomentLink::exact(Start::Moment(id(7)), walk(u32::MAX), StateHash([0; 16]));
         assert_eq!(endless.inputs(), Err(damaged("play")));
     }
 }

@@ -19,6 +19,8 @@ mod numbers;
 mod readings;
 mod screenshots;
 mod table;
+#[cfg(feature = "train")]
+mod training;
 
 use std::{io, process::ExitCode};
 
@@ -59,6 +61,8 @@ enum Command {
     Coverage(commands::coverage::Args),
     /// List, find and measure bots
     Bots(commands::bots::Args),
+    /// Blend platformers' levels, and make cartridges of them
+    Blend(commands::blend::Args),
     /// Describe an input movie
     Movie(commands::movie::Args),
     /// Record what a libretro core makes of a movie, as a guide for `add` and `crawl`
@@ -120,6 +124,7 @@ fn run(Cli { command, context }: Cli) -> Result<()> {
         Command::Crawl(args) => commands::crawl::run(args, &context),
         Command::Coverage(args) => commands::coverage::run(args, &context),
         Command::Bots(args) => commands::bots::run(args, &context),
+        Command::Blend(args) => commands::blend::run(args, &context),
         Command::Movie(args) => commands::movie::run(args, &context),
         Command::Trace(args) => commands::trace::run(args, &context),
         Command::CoreHost(args) => commands::core_host::run(args),

@@ -1,7 +1,8 @@
 //! Trains the encoders that turn a picture, or work RAM, into a vector.
 //!
 //! It takes plain data and does no I/O. Make [`Sample`]s with the [`Storage`] of a [`Start`],
-//! step a [`Trainer`] until its progress is one, and write its [`Network`] as ONNX.
+//! step a [`Trainer`] until its progress is one, and write its [`Network`] as ONNX. A
+//! [`LevelTrainer`] is stepped in the same way, and gives a model of levels.
 
 mod architecture;
 mod augmentation;
@@ -9,12 +10,15 @@ mod batch;
 mod colours;
 mod dataset;
 mod forward;
+mod graph;
+mod levels;
 mod network;
 mod objectives;
 mod onnx;
 mod parameters;
 mod place_tower;
 mod processor;
+mod run;
 #[cfg(test)]
 mod tests;
 mod trainer;
@@ -24,11 +28,13 @@ mod windows;
 
 pub use architecture::Encoder;
 pub use dataset::{BUTTONS, Game, Link, Sample, Storage};
+pub use levels::{LevelPlan, LevelTrainer, Vae};
 pub use network::Network;
 pub use objectives::Objective;
 pub use processor::Processor;
 use processor::device;
-pub use trainer::{Budget, Checkpoint, Plan, Start, Trainer};
+pub use run::{Budget, Checkpoint, Training};
+pub use trainer::{Plan, Start, Trainer};
 pub use validation::{Recall, Validation};
 
 /// Why a model cannot be read or trained.
@@ -62,7 +68,7 @@ pub enum TrainError {
     #[error("the first 4 KB of RAM are the same in every moment")]
     ConstantMemory,
     /// The checkpoint is of another plan or other data.
-    #[error("it was made with other settings or other moments")]
+    #[error("it was made with other settings or other data")]
     OtherRun,
     /// The loss was not finite at this step.
     #[error("training diverged at step {0}; try another seed")]

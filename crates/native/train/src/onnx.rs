@@ -6,19 +6,15 @@
 
 use half::f16;
 use prost::Message;
-use tract_onnx::pb::attribute_proto::AttributeType;
 use tract_onnx::pb::tensor_proto::DataType;
-use tract_onnx::pb::tensor_shape_proto::{Dimension, dimension};
-use tract_onnx::pb::{
-    AttributeProto, GraphProto, ModelProto, NodeProto, OperatorSetIdProto, StringStringEntryProto,
-    TensorProto, TensorShapeProto, TypeProto, ValueInfoProto, type_proto,
-};
+use tract_onnx::pb::{GraphProto, ModelProto, StringStringEntryProto, TensorProto};
 
 use crate::TrainError;
 use crate::architecture::{
     Activation, Architecture, Input, Layer, MEMORY_BYTES, PLACE_CELL, PLACE_SHARE, ReceptiveField,
     Shape, Tower, padding,
 };
+use crate::graph::{Graph, integer, integers};
 use crate::network::{Affine, ByteScaling, MEMORY_LIMIT, Matrix, Network, VARIANCE_FLOOR};
 
 const ARCHITECTURE_KEY: &str = "moments.architecture.1";
@@ -49,20 +45,11 @@ impl Network {
             let second = graph.weigh(&second, place, PLACE_SHARE);
             value = graph.node("Concat", &[&first, &second], vec![integer("axis", 1)]);
         }
-        let mut proto = graph.proto;
-        proto.name = "encoder".into();
-        proto.input = vec![value_info(INPUT, &input_dims)];
-        proto.output = vec![value_info(&value, &[1, self.dimensions()])];
+        graph.input(INPUT, &input_dims);
+        graph.output(&value, &[1, self.dimensions()]);
         let description =
             serde_json::to_string(&self.architecture).expect("an architecture is plain data");
         ModelProto {
-            ir_version: 7,
-            opset_import: vec![OperatorSetIdProto {
-                domain: String::new(),
-                version: 13,
-            }],
-            producer_name: "moments".into(),
-            graph: Some(proto),
             metadata_props: [
                 (ARCHITECTURE_KEY, description),
                 (PLACE_KEY, place.to_string()),
@@ -72,7 +59,7 @@ impl Network {
                 value,
             })
             .into(),
-            ..Default::default()
+            ..graph.into_model("encoder")
         }
         .encode_to_vec()
     }
@@ -138,12 +125,7 @@ fn read(graph: &GraphProto, name: &str, count: usize) -> Result<Vec<f32>, TrainE
 
 const INPUT: &str = "input";
 
-/// A graph under construction. Its methods return the name of the value that they add.
-#[derive(Default)]
-struct Graph {
-    proto: GraphProto,
-}
-
+/// The parts of an encoder.
 impl Graph {
     fn standardise_picture(&mut self) -> String {
         let all_axes = || vec![integers("axes", &[1, 2, 3])];
@@ -202,14 +184,7 @@ impl Graph {
             return self.node("ReduceMean", &[map], attributes);
         }
         let value = self.node("Transpose", &[map], vec![integers("perm", &[0, 2, 3, 1])]);
-        let row = self.constant(TensorProto {
-            name: format!("{map}_row"),
-            dims: vec![2],
-            data_type: DataType::Int64 as i32,
-            int64_data: signed(&[1, layer.fan_in(shape)]),
-            ..Default::default()
-        });
-        self.node("Reshape", &[&value, &row], vec![])
+        self.reshape_by(&value, format!("{map}_row"), &[1, layer.fan_in(shape)])
     }
 
     fn layer(
@@ -259,95 +234,5 @@ impl Graph {
             Activation::Relu => self.node("Relu", &[&sums], vec![]),
             Activation::Elu => self.node("Elu", &[&sums], vec![]),
         }
-    }
-
-    fn node(&mut self, operator: &str, inputs: &[&str], attribute: Vec<AttributeProto>) -> String {
-        let name = format!("{operator}{}", self.proto.node.len());
-        self.proto.node.push(NodeProto {
-            name: name.clone(),
-            op_type: operator.into(),
-            input: inputs.iter().map(|&input| input.into()).collect(),
-            output: vec![name.clone()],
-            attribute,
-            ..Default::default()
-        });
-        name
-    }
-
-    fn constant(&mut self, tensor: TensorProto) -> String {
-        let name = tensor.name.clone();
-        self.proto.initializer.push(tensor);
-        name
-    }
-
-    fn floats(&mut self, name: &str, dims: &[usize], values: &[f32]) -> String {
-        self.constant(TensorProto {
-            name: name.into(),
-            dims: signed(dims),
-            data_type: DataType::Float as i32,
-            float_data: values.to_vec(),
-            ..Default::default()
-        })
-    }
-
-    fn halves(&mut self, name: &str, dims: &[usize], values: &[f32]) -> String {
-        let stored = self.constant(TensorProto {
-            name: name.into(),
-            dims: signed(dims),
-            data_type: DataType::Float16 as i32,
-            raw_data: values
-                .iter()
-                .flat_map(|&value| f16::from_f32(value).to_le_bytes())
-                .collect(),
-            ..Default::default()
-        });
-        self.node(
-            "Cast",
-            &[&stored],
-            vec![integer("to", DataType::Float as i64)],
-        )
-    }
-}
-
-fn signed(values: &[usize]) -> Vec<i64> {
-    values.iter().map(|&value| value as i64).collect()
-}
-
-fn integer(name: &str, value: i64) -> AttributeProto {
-    AttributeProto {
-        name: name.into(),
-        r#type: AttributeType::Int as i32,
-        i: value,
-        ..Default::default()
-    }
-}
-
-fn integers(name: &str, values: &[usize]) -> AttributeProto {
-    AttributeProto {
-        name: name.into(),
-        r#type: AttributeType::Ints as i32,
-        ints: signed(values),
-        ..Default::default()
-    }
-}
-
-fn value_info(name: &str, dims: &[usize]) -> ValueInfoProto {
-    let dimension = |length| Dimension {
-        value: Some(dimension::Value::DimValue(length)),
-        ..Default::default()
-    };
-    let tensor = type_proto::Tensor {
-        elem_type: DataType::Float as i32,
-        shape: Some(TensorShapeProto {
-            dim: signed(dims).into_iter().map(dimension).collect(),
-        }),
-    };
-    ValueInfoProto {
-        name: name.into(),
-        r#type: Some(TypeProto {
-            value: Some(type_proto::Value::TensorType(tensor)),
-            ..Default::default()
-        }),
-        ..Default::default()
     }
 }

@@ -3,10 +3,8 @@
 use std::time::{Duration, Instant};
 
 use burn::tensor::{Device, Tensor};
-use moments_stored::{Kind, Stored};
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::architecture::{Architecture, Encoder, Input, Tower};
@@ -15,12 +13,12 @@ use crate::dataset::{Game, Storage};
 use crate::forward::Statistics;
 use crate::network::{Affine, Matrix, Network};
 use crate::objectives::{Objective, Task, Vectors, pca};
-use crate::parameters::{Parameters, SavedGroup};
+use crate::parameters::Parameters;
+use crate::run::{Budget, Checkpoint, Training, learning_rate};
 use crate::{Processor, TrainError, device};
 
 const SCRATCH_RATE: f64 = 0.02;
 const FINE_TUNING_RATE: f64 = 0.001;
-const WARM_UP_STEPS: f64 = 20.0;
 /// How many batches the statistics of batch normalisation are averaged over.
 const CALIBRATION_BATCHES: u32 = 8;
 const PCA_DIMENSIONS: usize = 256;
@@ -32,15 +30,6 @@ pub enum Start {
     Scratch(Encoder),
     /// Those of a trained model, which is fine-tuned gently.
     Model(Network),
-}
-
-/// How long to train. The learning rate falls to zero over it.
-#[derive(Clone, Copy, Debug)]
-pub enum Budget {
-    /// The same steps and seed give the same model.
-    Steps(u32),
-    /// Wall-clock time spent in steps.
-    Time(Duration),
 }
 
 /// All that decides a run, besides its data.
@@ -57,24 +46,6 @@ pub struct Plan {
     pub batch: usize,
     /// Decides the first weights and every batch.
     pub seed: u64,
-}
-
-/// An unfinished run.
-#[derive(Serialize, Deserialize)]
-pub struct Checkpoint {
-    fingerprint: u64,
-    steps: u32,
-    elapsed: Duration,
-    groups: Vec<SavedGroup>,
-}
-
-impl Stored for Checkpoint {
-    const KIND: Kind = Kind {
-        magic: *b"MTRN",
-        version: 1,
-        name: "training checkpoint",
-        max_bytes: 256 << 20,
-    };
 }
 
 /// A run in progress.
@@ -178,62 +149,6 @@ impl<'a> Trainer<'a> {
             steps: 0,
             elapsed: Duration::ZERO,
         })
-    }
-
-    /// Continues from a checkpoint of the same plan and data, as if never stopped.
-    pub fn resume(&mut self, checkpoint: Checkpoint) -> Result<(), TrainError> {
-        if checkpoint.fingerprint != self.fingerprint {
-            return Err(TrainError::OtherRun);
-        }
-        self.parameters
-            .restore(checkpoint.groups, &self.device)
-            .ok_or(TrainError::OtherRun)?;
-        self.ahead = None;
-        self.steps = checkpoint.steps;
-        self.elapsed = checkpoint.elapsed;
-        Ok(())
-    }
-
-    /// The state to resume from.
-    pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint {
-            fingerprint: self.fingerprint,
-            steps: self.steps,
-            elapsed: self.elapsed,
-            groups: self.parameters.save(),
-        }
-    }
-
-    /// The steps taken, including those before a resumption.
-    pub fn steps(&self) -> u32 {
-        self.steps
-    }
-
-    /// The share of the budget spent. The run is finished at one.
-    pub fn progress(&self) -> f64 {
-        let (spent, budget) = match self.plan.budget {
-            Budget::Steps(steps) => (f64::from(self.steps), f64::from(steps)),
-            Budget::Time(time) => (self.elapsed.as_secs_f64(), time.as_secs_f64()),
-        };
-        if spent < budget { spent / budget } else { 1.0 }
-    }
-
-    /// Learns from one batch and returns its loss.
-    pub fn step(&mut self) -> Result<f32, TrainError> {
-        let began = Instant::now();
-        let drawn = (self.ahead.take()).unwrap_or_else(|| self.sampler(self.steps)());
-        let draw_next = self.sampler(self.steps + 1);
-        let mut next = None;
-        let loss = rayon::in_place_scope(|scope| {
-            if Processor::in_use() == Processor::Gpu {
-                scope.spawn(|_| next = Some(draw_next()));
-            }
-            self.learn(drawn)
-        })?;
-        self.ahead = next;
-        self.steps += 1;
-        self.elapsed += began.elapsed();
-        Ok(loss)
     }
 
     fn learn(&mut self, (mut batch, mut rng): Drawn) -> Result<f32, TrainError> {
@@ -374,7 +289,45 @@ impl<'a> Trainer<'a> {
             Start::Model(_) if self.plan.adds_place() => SCRATCH_RATE,
             Start::Model(_) => FINE_TUNING_RATE,
         };
-        peak * (f64::from(self.steps + 1) / WARM_UP_STEPS).min(1.0) * (1.0 - self.progress())
+        learning_rate(peak, self.steps, self.progress())
+    }
+}
+
+impl Training for Trainer<'_> {
+    fn resume(&mut self, checkpoint: Checkpoint) -> Result<(), TrainError> {
+        (self.steps, self.elapsed) =
+            checkpoint.restore(self.fingerprint, &mut self.parameters, &self.device)?;
+        self.ahead = None;
+        Ok(())
+    }
+
+    fn checkpoint(&self) -> Checkpoint {
+        Checkpoint::new(self.fingerprint, self.steps, self.elapsed, &self.parameters)
+    }
+
+    fn steps(&self) -> u32 {
+        self.steps
+    }
+
+    fn progress(&self) -> f64 {
+        self.plan.budget.share(self.steps, self.elapsed)
+    }
+
+    fn step(&mut self) -> Result<f32, TrainError> {
+        let began = Instant::now();
+        let drawn = (self.ahead.take()).unwrap_or_else(|| self.sampler(self.steps)());
+        let draw_next = self.sampler(self.steps + 1);
+        let mut next = None;
+        let loss = rayon::in_place_scope(|scope| {
+            if Processor::in_use() == Processor::Gpu {
+                scope.spawn(|_| next = Some(draw_next()));
+            }
+            self.learn(drawn)
+        })?;
+        self.ahead = next;
+        self.steps += 1;
+        self.elapsed += began.elapsed();
+        Ok(loss)
     }
 }
 

@@ -97,7 +97,7 @@ fn SearchFromHere() -> impl IntoView {
     // Only the site's own moments have vectors; any other state is searched for by its picture.
     let indexed = move || {
         let link = moment.position.place.get()?.link?;
-        link.play.is_empty().then_some(link.id)
+        link.id().filter(|_| link.play.is_empty()).cloned()
     };
     let find = move || match untrack(indexed) {
         Some(id) => search.start(SearchLink {

@@ -13,7 +13,7 @@ use moments_site::{
 use moments_tree::{CorpusId, MomentNumber};
 
 use super::{catalog::with_catalog, console::Console, moment, tool::with_subject};
-use crate::{app::App, intake::DROPPED_BOT, tools::BOT_EDITOR};
+use crate::{app::App, intake::DROPPED, tools::BOT_EDITOR};
 
 pub fn bots_page() -> AnyView {
     with_catalog(editor)
@@ -33,8 +33,8 @@ fn editor(catalog: &'static Catalog) -> AnyView {
             .unwrap_or_default()
     });
     let subject = Signal::derive(move || {
-        app.dropped_bots.track();
-        let dropped = DROPPED_BOT.take();
+        app.dropped_files.track();
+        let dropped = DROPPED.take();
         Some(Subject::Bots {
             link: link()?,
             site: catalog.bots,

@@ -1,17 +1,18 @@
 //! Looking around without a query.
 
 use leptos::prelude::*;
+use moments_app::ui::remembered::remembered;
 use moments_app::{
     messages::{
         Call, Chart,
         replay::{self, Gallery, Map, Neighbour, Tree},
     },
     site::entry,
-    tool::Subject,
+    tool::{Shape, Subject},
     ui::{
         browser,
         fetched::fetched,
-        parts::{button, group, icon, later, list, live, note, section, trouble},
+        parts::{button, group, icon, list, live, note, section, trouble},
         words,
     },
 };
@@ -22,13 +23,11 @@ use super::{
     card::tile,
     catalog::with_catalog,
     games::{corpora, games},
-    plot::{Plot, Shape},
     thumb::{Thumb, frame},
-    tool::search_panel,
+    tool::{chart_panel, search_panel},
 };
 use crate::{
     app::{App, address},
-    history::remembered,
     offline::Offline,
 };
 
@@ -45,11 +44,7 @@ where
     let app = expect_context::<App>();
     fetched(
         move |_| app.replayer().call(call()),
-        move |chart: Chart| {
-            later(move || {
-                view! { <Plot chart=chart.clone() shape marked=Vec::new() label /> }.into_any()
-            })
-        },
+        move |chart| chart_panel(chart, shape, &[], label),
     )
 }
 

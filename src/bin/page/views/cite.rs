@@ -73,6 +73,13 @@ pub fn Cite() -> impl IntoView {
     let place = moment.position.place;
     let text = move |form: Form| form.of(place.get()?);
     let has_link = Memo::new(move |_| place.read().as_ref().is_some_and(|p| p.link.is_some()));
+    let is_stage = Memo::new(move |_| {
+        place
+            .read()
+            .as_ref()
+            .and_then(|p| p.link.as_ref())
+            .is_some_and(|link| link.id().is_none())
+    });
     let copier = move |form: Form| button("", "copy", form.name(), move || copy(app, moment, form));
     let copies = live(move || {
         let forms = if has_link.get() {
@@ -103,6 +110,7 @@ pub fn Cite() -> impl IntoView {
             {download("Moment file", FileKind::Moment)}
             {download("Picture", FileKind::Picture)}
             {live(move || moment.is_ready().then(|| download("Movie (.bk2)", FileKind::Movie)))}
+            {live(move || is_stage.get().then(|| download("Cartridge (.sfc)", FileKind::Cartridge)))}
         </div>
         {fold("Show the link and citations", move || live(texts))}
     }

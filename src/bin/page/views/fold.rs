@@ -2,8 +2,7 @@
 
 use leptos::prelude::*;
 use moments_app::ui::parts::any_fold;
-
-use crate::history::remembered;
+use moments_app::ui::remembered::remembered;
 
 /// `name` tells it from the others at the same address.
 pub fn lasting_fold(

@@ -1,6 +1,7 @@
 //! The components. They draw, and leave every decision to the modules above them.
 
 mod about;
+mod blend;
 mod bots;
 mod browse;
 mod card;
@@ -15,7 +16,6 @@ mod kept;
 mod keys;
 mod moment;
 mod notices;
-mod plot;
 mod query;
 mod removals;
 mod results;

@@ -6,7 +6,7 @@ use moments_app::{
         replay::Map,
         search::{self, Match, Results, ScoreGraph, Timeline},
     },
-    tool::Subject,
+    tool::{Shape, Subject},
     ui::{
         browser,
         fetched::fetched,
@@ -21,9 +21,8 @@ use super::{
     card::Card,
     catalog::entries,
     fold::lasting_fold,
-    plot::{Plot, Shape},
     query::QueryPanel,
-    tool::search_panel,
+    tool::{chart_panel, search_panel},
     verdict::Verdict,
 };
 use crate::{
@@ -168,7 +167,7 @@ fn timeline(best: MomentId, found: Vec<MomentId>) -> AnyView {
         let end = rate.map(|rate| words::clock(f64::from(frames) / rate));
         view! {
             <p class="figures"><span>"power-on"</span><span>{end}</span></p>
-            <Plot chart shape=Shape::Graph marked=found.clone() label="Graph of score against time" />
+            {chart_panel(chart, Shape::Graph, &found, "Graph of score against time")}
         }
         .into_any()
     };
@@ -187,9 +186,7 @@ fn map(label: &'static str, corpus: Option<CorpusId>, marked: Vec<MomentId>) -> 
             let (corpus, marked) = (corpus.clone(), marked.clone());
             fetched(
                 move |_| app.replayer().call(Map(corpus.clone())),
-                move |chart| {
-                    view! { <Plot chart shape=Shape::Map marked=marked.clone() label /> }.into_any()
-                },
+                move |chart| chart_panel(chart, Shape::Map, &marked, label),
             )
         }),
     )

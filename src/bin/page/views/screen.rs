@@ -57,7 +57,11 @@ pub fn Screen() -> impl IntoView {
                 let still = RwSignal::new(Still { url, altered });
                 Some(frame(still, Some(facts.platform), STILL))
             }
-            None => Some(still(facts.place.link.clone()?.id, needs_rom.get(), STILL)),
+            None => Some(still(
+                facts.place.link.as_ref()?.id()?.clone(),
+                needs_rom.get(),
+                STILL,
+            )),
         }
     });
     let label = "Game screen. The game's keys take control, Space pauses and goes on, comma and full stop step.";

@@ -10,6 +10,7 @@ use moments_app::ui::{
 use moments_site::route::Route;
 
 use super::{
+    blend::blend_page,
     bots::bots_page,
     browse::{CorpusPage, LibraryPage, script_page},
     home::HomePage,
@@ -34,6 +35,7 @@ enum Page {
     Browse(Option<String>),
     Storage,
     Bots,
+    Blend,
     Broken(String),
 }
 
@@ -50,6 +52,7 @@ pub fn Shell() -> impl IntoView {
         Ok(Route::Browse(corpus)) => Page::Browse(corpus),
         Ok(Route::Storage) => Page::Storage,
         Ok(Route::Bots(_)) => Page::Bots,
+        Ok(Route::Blend(_)) => Page::Blend,
         Err(error) => Page::Broken(error.to_string()),
     });
     Effect::new(move || match page.get() {
@@ -61,6 +64,7 @@ pub fn Shell() -> impl IntoView {
         Page::Browse(_) => browser::set_title("Browse"),
         Page::Storage => browser::set_title("Storage"),
         Page::Bots => browser::set_title("Bots"),
+        Page::Blend => browser::set_title("Blend levels"),
         Page::Home | Page::Broken(_) => browser::set_title(""),
     });
 
@@ -115,6 +119,7 @@ fn draw(page: &Page) -> AnyView {
         Page::Browse(Some(name)) => view! { <CorpusPage name /> }.into_any(),
         Page::Storage => StoragePage().into_any(),
         Page::Bots => bots_page(),
+        Page::Blend => blend_page(),
         Page::Broken(cause) => broken(cause),
     }
 }
@@ -161,6 +166,7 @@ fn Masthead() -> impl IntoView {
             <nav aria-label="Site">
                 <a href="#browse">"Browse"</a>
                 <a href="#bots">"Bots"</a>
+                <a href="#blend">"Blend"</a>
                 <a href="#storage">"Storage"</a>
             </nav>
             <label class="button chooser">

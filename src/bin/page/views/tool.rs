@@ -1,7 +1,12 @@
 //! The place of a tool, which is downloaded when it is first shown.
 
 use leptos::{html::Div, prelude::*};
-use moments_app::{tool::Subject, ui::fetched::fetched};
+use moments_app::{
+    messages::Chart,
+    tool::{Plot, Shape, Subject},
+    ui::fetched::fetched,
+};
+use moments_tree::MomentId;
 
 use crate::{
     app::App,
@@ -17,6 +22,17 @@ pub fn ToolView(tool: Tool) -> impl IntoView {
 /// One of the search's panels. It follows the signals that `subject` reads.
 pub fn search_panel(subject: impl Fn() -> Subject + Send + Sync + 'static) -> AnyView {
     with_subject(SEARCH_PANELS, Signal::derive(move || Some(subject())))
+}
+
+/// A chart that can be zoomed, walked through and clicked.
+pub fn chart_panel(chart: Chart, shape: Shape, marked: &[MomentId], label: &str) -> AnyView {
+    let plot = Plot {
+        chart,
+        shape,
+        marked: marked.into(),
+        label: label.into(),
+    };
+    search_panel(move || Subject::Plot(plot.clone()))
 }
 
 pub fn with_subject(tool: Tool, subject: Signal<Option<Subject>>) -> AnyView {

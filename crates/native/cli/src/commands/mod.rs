@@ -3,6 +3,7 @@
 pub mod add;
 pub mod agent_host;
 pub mod bench;
+pub mod blend;
 pub mod bots;
 pub mod completions;
 pub mod core_host;

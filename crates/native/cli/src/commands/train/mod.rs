@@ -3,23 +3,20 @@
 mod data;
 
 use std::fmt::{self, Display};
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
+use std::time::Duration;
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use moments_library::files;
 use moments_train::{
-    Budget, Encoder, Network, Objective, Plan, Processor, Start, Trainer, Validation,
+    Budget, Encoder, Network, Objective, Plan, Processor, Start, Trainer, Training, Validation,
 };
 use serde::Serialize;
 
-use crate::Context;
+use crate::{Context, training};
 
 const MAX_MODEL_BYTES: usize = 64 << 20;
-const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(10);
-const PROGRESS_TICKS: u64 = 1000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -134,35 +131,14 @@ struct Report {
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let plan = args.plan()?;
-    if args.out.is_dir() {
-        bail!(
-            "{}: --out must name a file, not a folder",
-            args.out.display()
-        );
-    }
+    training::check_out(&args.out)?;
     let data = data::load(&args.data, plan.start.storage(), context)?;
     let mut trainer = Trainer::new(plan, &data.training)?;
-
-    let checkpoint = args.out.with_added_extension("checkpoint");
-    files::discard_unfinished(&args.out)?;
-    files::discard_unfinished(&checkpoint)?;
-    let resumed = checkpoint.exists();
-    if resumed {
-        let resume = |trainer: &mut Trainer| -> Result<()> {
-            let saved = files::read(&checkpoint)?;
-            trainer
-                .resume(saved)
-                .with_context(|| checkpoint.display().to_string())
-        };
-        resume(&mut trainer).context("cannot resume; delete the checkpoint to start afresh")?;
-    }
-    let resumed_at = resumed.then(|| trainer.steps());
-    let loss = train(&mut trainer, &checkpoint, context)?;
+    let finished = training::train(&mut trainer, &args.out, context)?;
 
     let network = trainer.network();
     let file = network.to_onnx();
-    files::write_bytes(&args.out, &file)?;
-    fs::remove_file(&checkpoint).with_context(|| checkpoint.display().to_string())?;
+    finished.save(&file)?;
     let report = Report {
         model: args.out,
         bytes: file.len(),
@@ -170,9 +146,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         games: data.training.len(),
         moments: data.training.iter().map(|game| game.samples.len()).sum(),
         steps: trainer.steps(),
-        resumed_at,
+        resumed_at: finished.resumed_at,
         processor: Processor::in_use(),
-        loss,
+        loss: finished.loss,
         // Of the file, whose weights are rounded.
         held_out: Network::from_onnx(&file)?.validate(&data.held_out),
     };
@@ -197,33 +173,6 @@ impl Args {
             seed: self.seed,
         })
     }
-}
-
-/// Steps to the end of the budget, and returns the recent loss.
-fn train(trainer: &mut Trainer, checkpoint: &Path, context: &Context) -> Result<Option<f32>> {
-    // A folder that cannot be written to should be found before the work, not after it.
-    files::write(checkpoint, &trainer.checkpoint())?;
-    let mut saved = Instant::now();
-    let bar = context.progress("training", PROGRESS_TICKS);
-    let mut recent_loss = None;
-    while trainer.progress() < 1.0 {
-        let interrupted = context.interrupted();
-        if interrupted || saved.elapsed() > CHECKPOINT_INTERVAL {
-            files::write(checkpoint, &trainer.checkpoint())?;
-            saved = Instant::now();
-        }
-        if interrupted {
-            bail!(
-                "stopped after {} steps; run the same command to continue",
-                trainer.steps()
-            );
-        }
-        let loss = trainer.step()?;
-        recent_loss = Some(recent_loss.map_or(loss, |recent| 0.95 * recent + 0.05 * loss));
-        bar.set_position((trainer.progress() * PROGRESS_TICKS as f64) as u64);
-    }
-    bar.finish_and_clear();
-    Ok(recent_loss)
 }
 
 impl Display for Report {

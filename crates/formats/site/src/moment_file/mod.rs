@@ -1,7 +1,9 @@
 //! A moment that needs no site: as a file to hand around, and as a browser keeps it.
 
+mod v1;
+
 use moments_console::{Inputs, RomHash, Setup, StateHash};
-use moments_stored::{Invalid, Kind, Stored, ensure};
+use moments_stored::{Invalid, Kind, Stored, Upgrade, ensure};
 use moments_tree::MomentId;
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +30,8 @@ pub struct MomentFile {
     pub picture: Vec<u8>,
     /// The last moment of a corpus that the play passes through.
     pub landmark: Option<Landmark>,
+    /// The stage that the ROM is made from, as a link has it, if it is one's cartridge.
+    pub stage: Option<String>,
 }
 
 /// A moment of a corpus, as a point in a longer play.
@@ -71,11 +75,10 @@ pub(crate) fn check_length(inputs: &Inputs) -> Result<(), Invalid> {
 
 impl Stored for MomentFile {
     const KIND: Kind = Kind {
-        magic: *b"MMNT",
-        version: 1,
-        name: "moment",
-        max_bytes: 32 << 20,
+        version: 2,
+        ..v1::MomentFile::KIND
     };
+    const UPGRADE: Option<Upgrade<Self>> = Some(Upgrade::from::<v1::MomentFile>());
 
     fn validate(&self) -> Result<(), Invalid> {
         if self
@@ -93,11 +96,10 @@ impl Stored for MomentFile {
 
 impl Stored for SavedMoment {
     const KIND: Kind = Kind {
-        magic: *b"MSAV",
-        version: 1,
-        name: "saved moment",
-        max_bytes: 40 << 20,
+        version: 2,
+        ..v1::SavedMoment::KIND
     };
+    const UPGRADE: Option<Upgrade<Self>> = Some(Upgrade::from::<v1::SavedMoment>());
 
     fn validate(&self) -> Result<(), Invalid> {
         self.file.validate()
@@ -146,6 +148,7 @@ mod tests {
                 frame: 60,
                 state: StateHash([4; 16]),
             }),
+            stage: None,
         }
     }
 
@@ -165,10 +168,11 @@ mod tests {
     }
 
     #[test]
-    fn saved_ram_and_a_multitaps_pads_are_stored() {
+    fn saved_ram_a_multitaps_pads_and_a_stage_are_stored() {
         let (mut file, mut input) = (sample(90), Input::default());
         (input.tapped[1][2], input.reset) = (Buttons::X, Reset::Power);
         file.inputs.push(input, 3);
+        file.stage = Some("AA".into());
         (file.setup.ram_fill, file.setup.ports[1]) = (RamFill::Ones, Device::Multitap);
         file.setup.cartridge_ram = CartridgeRam::new(&[1, 2, 3], 3);
         assert_eq!(decode(&encode(&file)), Ok(file));

@@ -1,6 +1,9 @@
 //! Where a chart's points fall on its canvas.
 
-use moments_app::messages::{Chart, Point};
+use moments_app::{
+    messages::{Chart, Point},
+    tool::Shape,
+};
 use moments_tree::{CorpusId, MomentId};
 use web_sys::HtmlCanvasElement;
 
@@ -17,24 +20,6 @@ const MARGIN: f64 = 0.03;
 const MAX_ZOOM: f64 = 200.0;
 /// More points than this would hold up the page. Zooming in brings out the rest.
 const MAX_DRAWN: usize = 12_000;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Shape {
-    Map,
-    Tree,
-    /// Zooms along time only.
-    Graph,
-}
-
-impl Shape {
-    pub fn class(self) -> &'static str {
-        match self {
-            Self::Map => "plot map",
-            Self::Tree => "plot tree",
-            Self::Graph => "plot graph",
-        }
-    }
-}
 
 /// The part of a chart that shows. Positions run from 0 to 1 across and down the canvas.
 #[derive(Clone, Copy)]

@@ -6,24 +6,19 @@ mod raster;
 use gloo::timers::callback::Timeout;
 use leptos::{ev, html::Canvas, prelude::*};
 use moments_app::{
-    messages::Chart,
+    tool::{Page, Plot, Request, Shape},
     ui::{
         browser::pointer_at,
         parts::{button, due_soon, live},
+        remembered::remembered,
         words::percent,
     },
 };
-use moments_site::route::{MomentLink, Route};
 use moments_tree::MomentId;
 use web_sys::{KeyboardEvent, PointerEvent, WheelEvent};
 
-pub use self::drawing::Shape;
 use self::drawing::{Drawing, Viewport};
-use super::thumb::Thumb;
-use crate::{
-    app::{App, address},
-    history::remembered,
-};
+use crate::thumb::{address, thumb};
 
 /// How long the pointer rests on a point before its picture is fetched.
 const PREVIEW_DELAY_MS: u32 = 120;
@@ -34,7 +29,7 @@ const WHEEL_STEP: f64 = 1.15;
 
 #[derive(Clone, Copy)]
 struct State {
-    app: App,
+    page: StoredValue<Page>,
     canvas: NodeRef<Canvas>,
     drawing: StoredValue<Drawing>,
     viewport: RwSignal<Viewport>,
@@ -51,15 +46,17 @@ struct Touch {
     has_moved: bool,
 }
 
-#[component]
-pub fn Plot(
-    chart: Chart,
-    shape: Shape,
-    marked: Vec<MomentId>,
-    label: &'static str,
-) -> impl IntoView {
+pub fn plot(
+    page: StoredValue<Page>,
+    Plot {
+        chart,
+        shape,
+        marked,
+        label,
+    }: Plot,
+) -> AnyView {
     let state = State {
-        app: expect_context(),
+        page,
         canvas: NodeRef::new(),
         drawing: StoredValue::new(Drawing::new(chart, shape, &marked)),
         viewport: remembered(&format!("zoom of {label}"), Viewport::new(shape)),
@@ -80,8 +77,13 @@ pub fn Plot(
     on_cleanup(move || resize.remove());
     let label =
         format!("{label}. Arrow keys choose a moment, Enter opens it, plus and minus zoom.");
+    let class = match shape {
+        Shape::Map => "plot map",
+        Shape::Tree => "plot tree",
+        Shape::Graph => "plot graph",
+    };
     view! {
-        <div class=shape.class() class:zoomed=move || state.viewport.read().is_zoomed()>
+        <div class=class class:zoomed=move || state.viewport.read().is_zoomed()>
             <canvas
                 node_ref=state.canvas tabindex="0" role="application" aria-label=label
                 on:pointerdown=move |event| state.press(&event)
@@ -127,7 +129,7 @@ fn cursor(state: State) -> AnyView {
     let preview = live(move || {
         let id = rested.get()?;
         let (href, name) = (address(&id), id.to_string());
-        Some(view! { <a href=href><Thumb id /><code>{name}</code></a> })
+        Some(view! { <a href=href>{thumb(state.page, id)}<code>{name}</code></a> })
     });
     let is_left = move || place().is_some_and(|[x, _]| x < 0.5);
     view! { {ring} <div class="preview" class:right=is_left aria-live="polite">{preview}</div> }
@@ -263,7 +265,7 @@ impl State {
             .get_untracked()
             .and_then(|index| self.drawing.read_value().id(index));
         if let Some(id) = id {
-            self.app.go(&Route::Moment(MomentLink::to(id)));
+            self.page.read_value().send(&Request::Go(address(&id)));
         }
     }
 }
