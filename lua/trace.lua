@@ -12,6 +12,12 @@ local unpack = table.unpack or unpack
 local function emulator()
   if FCEU then
     return { name = "FCEUX", platform = "nes", bytes = 0x800, read = memory.readbyterange }
+  elseif bizstring and emu.getsystemid() == "GBA" then
+    local function read(address, length)
+      if address < 0x40000 then return memory.readbyterange(address, length, "EWRAM") end
+      return memory.readbyterange(address - 0x40000, length, "IWRAM")
+    end
+    return { name = "BizHawk", platform = "gba", bytes = 0x48000, read = read }
   elseif bizstring then
     local platform, bytes = emu.getsystemid():lower(), mainmemory.getcurrentmemorydomainsize()
     return { name = "BizHawk", platform = platform, bytes = bytes, read = mainmemory.readbyterange }

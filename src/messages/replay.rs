@@ -22,7 +22,7 @@ pub enum Source {
 calls! {
     Open -> Facts,
     Close -> (),
-    Rebuild -> Option<Frame>,
+    Rebuild -> Result<Frame, Missing>,
     Variables -> Rows,
     Go -> Frame,
     Lab -> lab::Report,
@@ -53,9 +53,21 @@ pub struct Open(pub Source);
 #[derive(Serialize, Deserialize)]
 pub struct Close;
 
-/// Rebuilds the open moment. There is no frame if its ROM is not at hand.
+/// Rebuilds the open moment.
 #[derive(Serialize, Deserialize)]
 pub struct Rebuild;
+
+/// The file that the visitor must give first.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Missing {
+    /// The game.
+    Rom,
+    /// The firmware of this name.
+    Firmware(String),
+}
+
+/// Among the visitor's ROMs, firmware is kept under this and its hash.
+pub const FIRMWARE_KEY: &str = "firmware ";
 
 /// Asks for the open moment's variables as the site has them, which needs no ROM.
 #[derive(Serialize, Deserialize)]

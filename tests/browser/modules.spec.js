@@ -40,6 +40,7 @@ test("each core, the lab and the model's runtime are in one program only", () =>
   const holders = (path) =>
     programsOf(readdirSync(app).filter((file) => programOf(file) && readFileSync(join(app, file)).includes(path)));
   expect(holders("snes/src/ppu/")).toEqual(["core-snes"]);
+  expect(holders("gba/src/ppu/")).toEqual(["core-gba"]);
   expect(holders("tetanes-core")).toEqual(["core-nes"]);
   expect(holders("engines/lab/src/")).toEqual(["lab"]);
   expect(holders("tract-core")).toEqual(["search-worker"]);

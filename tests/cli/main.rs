@@ -11,6 +11,7 @@ mod crawl;
 mod faults;
 mod folders;
 #[cfg(unix)]
+mod gba;
 mod guide;
 mod hosting;
 #[cfg(feature = "train")]

@@ -152,7 +152,7 @@ fn a_withdrawn_rom_goes_whatever_is_wrong_with_the_catalog() {
                 .unwrap()
                 .games[0]
                 .rom,
-            None
+            []
         );
     }
 }

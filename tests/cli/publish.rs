@@ -40,7 +40,7 @@ fn a_site_replays_with_the_visitors_rom_and_holds_none_without_permission() {
     assert!(!sandbox.path("site/data/demo.bin").exists());
 
     let game = catalog(&sandbox).games.remove(0);
-    assert_eq!(game.rom, None);
+    assert_eq!(game.rom, []);
     let manifest: CorpusManifest = fetch(&sandbox, game.corpora[0].manifest);
     let tree: MomentTree = fetch(&sandbox, game.corpora[0].tree);
     let target = tree.numbers().next_back().unwrap();
@@ -63,7 +63,7 @@ fn a_site_replays_with_the_visitors_rom_and_holds_none_without_permission() {
 
     sandbox.json("add demo.sfc --frames 8000 --profile profile.toml");
     sandbox.json("publish site --app app");
-    assert!(catalog(&sandbox).games[0].rom.is_some());
+    assert_eq!(catalog(&sandbox).games[0].rom.len(), 1);
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn a_rom_leaves_the_site_as_soon_as_its_profile_forbids_it() {
     sandbox.json("publish site --app app");
     let rom = format!(
         "site/data/{}",
-        catalog(&sandbox).games[0].rom.unwrap().file_name()
+        catalog(&sandbox).games[0].rom[0].file_name()
     );
     sandbox.write("library/games/demo/profile.toml", "redistributable = false");
     sandbox.json("publish site --app app");

@@ -156,7 +156,7 @@ fn assert_entry_files(sandbox: &Sandbox, knows_more: bool) {
             &*game.title,
             game.platform.id,
         );
-        (names, game.rom.is_some(), game.variables.len())
+        (names, !game.rom.is_empty(), game.variables.len())
     });
     let expected = [
         (("backdrop", "".into(), "backdrop", "nes"), false, 0),

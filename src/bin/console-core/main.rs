@@ -29,7 +29,7 @@ pub fn consoles() -> Vec<String> {
 pub fn power_on(cartridge: &[u8], config: &[u8]) -> Result<Instance, String> {
     let config = postcard::from_bytes(config).map_err(|error| error.to_string())?;
     Ok(Instance {
-        console: (CORE.power_on)(cartridge, &config).map_err(|error| error.to_string())?,
+        console: (CORE.power_on)(&cartridge.into(), &config).map_err(|error| error.to_string())?,
         result: Vec::new(),
     })
 }

@@ -69,7 +69,7 @@ impl Core {
         dump: &Dump,
         setup: &Setup,
     ) -> std::result::Result<Box<dyn Console>, ConsoleError> {
-        let instance = self.instantiate(&setup.cartridge(dump)?, &encode(&setup.config()));
+        let instance = self.instantiate(&setup.cartridge(dump)?, &encode(&setup.config(dump)?));
         let instance = instance.map_err(|error| ConsoleError::Unsupported(cause(&error)))?;
         Ok(Box::new(ModuleConsole {
             encoding: intern(instance.state_encoding()),

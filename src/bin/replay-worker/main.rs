@@ -153,17 +153,20 @@ impl ReplayWorker {
         Ok(facts)
     }
 
-    async fn rebuild(&self, job: &Job) -> Result<Option<Frame>> {
+    async fn rebuild(&self, job: &Job) -> Result<std::result::Result<Frame, replay::Missing>> {
         let mut session = self.session(job).await?;
         let play = session.playthrough();
         // The core is of no use without the ROM, so it comes early only when that is certain.
         if play.stage.is_some() || self.roms.is_published(play.script.rom()) {
             Core::prefetch(play.script.setup().platform);
         }
-        match self.roms.of(play, job.caller).await? {
-            Some(dump) => session.rebuild(dump, job).await.map(Some),
-            None => Ok(None),
+        let Some(dump) = self.roms.of(play, job.caller).await? else {
+            return Ok(Err(replay::Missing::Rom));
+        };
+        if let Some(id) = play.script.setup().missing_firmware(&dump) {
+            return Ok(Err(replay::Missing::Firmware(id.name.clone())));
         }
+        session.rebuild(dump, job).await.map(Ok)
     }
 
     async fn add_rom(&self, call: replay::AddRom, job: &Job) -> Result<AddedRom> {

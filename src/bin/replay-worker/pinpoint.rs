@@ -111,6 +111,9 @@ async fn offer_surroundings(
     let (mut plays, mut surroundings) = (Vec::new(), BTreeMap::<_, Surroundings>::new());
     for id in &lead.moments {
         let corpus = corpora.load(&id.corpus_id(), job.caller).await?;
+        if corpus.tree.setup().missing_firmware(dump).is_some() {
+            continue;
+        }
         for Stretch { toward, frames } in surroundings
             .entry(&id.corpus)
             .or_default()

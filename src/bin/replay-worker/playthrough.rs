@@ -164,6 +164,7 @@ impl Playthrough {
             dump_sha256: self.dump_sha256.map(|hash| hash.to_string()),
             core: setup.core.clone(),
             revision: setup.revision,
+            given: setup.given(),
             state,
             altered: self.script.inputs().writes_within(frame),
         }

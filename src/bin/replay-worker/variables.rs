@@ -49,7 +49,7 @@ impl Variables {
         let published = Profile {
             title: Some(play.title.clone()),
             licence: game.and_then(|game| game.licence.clone()),
-            redistributable: game.is_some_and(|game| game.rom.is_some()),
+            redistributable: game.is_some_and(|game| !game.rom.is_empty()),
             variables: game.map(|game| game.variables.clone()).unwrap_or_default(),
         };
         // A moment opens without storage too. Naming a variable then says what is wrong.

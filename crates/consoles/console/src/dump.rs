@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 use crate::{
     archive::only_game,
     error::{MAX_ROM_BYTES, RomError},
+    firmware::Firmware,
     platform::Platform,
 };
 
@@ -49,6 +50,7 @@ pub struct Dump {
     given: Option<Arc<[u8]>>,
     /// The part of `file` between header and padding.
     body: Range<usize>,
+    firmware: Vec<Firmware>,
 }
 
 impl Dump {
@@ -74,6 +76,7 @@ impl Dump {
                     given: (*file != *given).then(|| given.into()),
                     file: file.into(),
                     body,
+                    firmware: Vec::new(),
                 });
             }
         }
@@ -114,6 +117,22 @@ impl Dump {
     /// The contents of the cartridge's chips: the file without any header.
     pub fn headerless(&self) -> &[u8] {
         &self.file[self.body.start..]
+    }
+
+    /// The firmware that is at hand for it. A setup says which is used, if any.
+    pub fn firmware(&self) -> &[Firmware] {
+        &self.firmware
+    }
+
+    /// Puts more firmware at hand.
+    pub fn add_firmware(&mut self, firmware: Firmware) {
+        if !self.firmware.contains(&firmware) {
+            self.firmware.push(firmware);
+        }
+    }
+
+    pub(crate) fn shared_file(&self) -> Arc<[u8]> {
+        self.file.clone()
     }
 
     /// What the file has before and after the body.

@@ -4,7 +4,7 @@ use moments_emulator::{CartridgeError, ConsoleError};
 
 use crate::platform::Platform;
 
-/// The largest cartridges hold 8 MiB.
+/// The largest cartridges hold this much.
 pub(crate) const MAX_ROM_BYTES: usize = 32 << 20;
 pub(crate) const MAX_MEMBERS: usize = 10_000;
 pub(crate) const MAX_UNPACKED: u64 = 4 * MAX_ROM_BYTES as u64;

@@ -17,6 +17,7 @@
 mod archive;
 mod dump;
 mod error;
+mod firmware;
 mod inputs;
 mod platform;
 mod rom;
@@ -25,11 +26,12 @@ mod wrapping;
 
 pub use dump::{Dump, DumpHash, RomHash};
 pub use error::RomError;
+pub use firmware::{Firmware, FirmwareId};
 pub use inputs::{Inputs, RamWrite, Run};
 pub use moments_emulator::{
     Access, Buttons, CartridgeError, CartridgeRam, Config, Console, ConsoleError, Core, Cost,
-    Description, Device, Input, MAX_PORTS, MULTITAP_PADS, Mouse, Output, RamFill, RamRegion,
-    Region, Reset, Screen, Shape, StateHash,
+    Description, Device, FirmwareSlot, Input, MAX_PORTS, MULTITAP_PADS, Mouse, Output, RamFill,
+    RamRegion, Region, Reset, Screen, Shape, StateHash,
 };
 pub use platform::Platform;
 pub use rom::Rom;

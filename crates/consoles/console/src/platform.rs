@@ -44,6 +44,7 @@ macro_rules! platforms {
 platforms! {
     Snes => moments_snes::SnesSystem,
     Nes => moments_nes::NesSystem,
+    Gba => moments_gba::GbaSystem,
 }
 
 impl Platform {

@@ -2,12 +2,13 @@
 
 use std::ops::Deref;
 
-use moments_emulator::{Board, Region};
+use moments_emulator::{Board, FirmwareSlot, Region};
 
 use crate::{
     archive::only_game,
     dump::Dump,
     error::{MAX_ROM_BYTES, RomError},
+    firmware::Firmware,
     platform::Platform,
 };
 
@@ -45,6 +46,31 @@ impl Rom {
     /// The size of the RAM that the cartridge keeps saved games in.
     pub fn cartridge_ram_bytes(&self) -> usize {
         self.board.ram_bytes
+    }
+
+    /// Whether a saved game of so many bytes fills the cartridge's RAM, or a chip that it may have.
+    pub fn takes_save_of(&self, bytes: usize) -> bool {
+        bytes >= self.board.ram_bytes || self.board.smaller_rams.contains(&bytes)
+    }
+
+    /// The firmware that it can be given.
+    pub fn firmware_slot(&self) -> Option<FirmwareSlot> {
+        self.board.firmware
+    }
+
+    /// The slot that this firmware fits.
+    pub fn slot_for(&self, firmware: &Firmware) -> Option<FirmwareSlot> {
+        (self.board.firmware).filter(|slot| slot.bytes == firmware.bytes().len())
+    }
+
+    /// The same game, with as much of this firmware at hand as fits it.
+    pub fn with_firmware(mut self, firmware: impl IntoIterator<Item = Firmware>) -> Self {
+        for firmware in firmware {
+            if self.slot_for(&firmware).is_some() {
+                self.dump.add_firmware(firmware);
+            }
+        }
+        self
     }
 }
 

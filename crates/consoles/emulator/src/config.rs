@@ -20,6 +20,8 @@ pub struct Config {
     pub ram_fill: RamFill,
     /// Cartridge RAM at power-on.
     pub cartridge_ram: CartridgeRam,
+    /// The user's firmware, or nothing.
+    pub firmware: Vec<u8>,
 }
 
 /// What a cartridge's RAM holds at power-on: a saved game, or the byte that an emulator starts

@@ -5,15 +5,19 @@
 //! list of consoles, from `moments-console`.
 
 mod accesses;
+mod colour;
 mod config;
 mod console;
 mod description;
 mod input;
+mod registers;
 mod system;
 
 pub use accesses::{Access, AccessLog};
+pub use colour::bgr555_to_rgb;
 pub use config::{CartridgeRam, Config, Device, MAX_PORTS, MULTITAP_PADS, RamFill, Region};
 pub use console::{Console, ConsoleError, Output, StateHash};
 pub use description::{Cost, Description, RamRegion, Screen, Shape};
 pub use input::{Buttons, Input, Mouse, Reset};
-pub use system::{Board, Cartridge, CartridgeError, Core, System};
+pub use registers::{Registers, Transfer};
+pub use system::{Board, Cartridge, CartridgeError, Core, FirmwareSlot, System};

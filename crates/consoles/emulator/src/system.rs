@@ -1,6 +1,6 @@
 //! The code that a console brings.
 
-use std::{borrow::Cow, ops::Range};
+use std::{borrow::Cow, ops::Range, sync::Arc};
 
 use crate::{Config, Console, ConsoleError, Description, Region};
 
@@ -24,7 +24,7 @@ pub trait System {
 pub struct Core {
     /// What the core finds in the cartridge, or why it cannot be run.
     pub inspect: fn(&[u8]) -> Result<Board, ConsoleError>,
-    /// Builds a console at frame zero.
+    /// Builds a console at frame zero. Consoles of one game may share its file.
     pub power_on: PowerOn,
 }
 
@@ -35,9 +35,26 @@ pub struct Board {
     pub region: Region,
     /// The size of the RAM that it keeps saved games in.
     pub ram_bytes: usize,
+    /// Other sizes that a saved game may have, where the cartridge does not say which chip it has.
+    pub smaller_rams: &'static [usize],
+    /// The firmware that it can be given.
+    pub firmware: Option<FirmwareSlot>,
 }
 
-type PowerOn = fn(&[u8], &Config) -> Result<Box<dyn Console>, ConsoleError>;
+/// A program inside a chip. Moments has no vendor's, so it comes from the user.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FirmwareSlot {
+    /// What it is called, such as "GBA BIOS".
+    pub name: &'static str,
+    /// The name that other emulators look for it under.
+    pub file_name: &'static str,
+    /// Its size.
+    pub bytes: usize,
+    /// Whether the core has nothing of its own in its place.
+    pub is_required: bool,
+}
+
+type PowerOn = fn(&Arc<[u8]>, &Config) -> Result<Box<dyn Console>, ConsoleError>;
 
 /// A game as it was found in a file.
 pub struct Cartridge<'a> {

@@ -1,6 +1,6 @@
 //! A running NES.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, sync::Arc};
 
 use image::RgbImage;
 use moments_emulator::{
@@ -49,6 +49,8 @@ pub(crate) fn inspect(file: &[u8]) -> Result<Board, ConsoleError> {
             _ => Region::Ntsc,
         },
         ram_bytes: deck.sram().len(),
+        smaller_rams: &[],
+        firmware: None,
     })
 }
 
@@ -68,7 +70,10 @@ fn insert(mut file: &[u8], region: NesRegion) -> Result<ControlDeck, ConsoleErro
     Ok(deck)
 }
 
-pub(crate) fn power_on(file: &[u8], config: &Config) -> Result<Box<dyn Console>, ConsoleError> {
+pub(crate) fn power_on(
+    file: &Arc<[u8]>,
+    config: &Config,
+) -> Result<Box<dyn Console>, ConsoleError> {
     let region = match config.region {
         Region::Ntsc => NesRegion::Ntsc,
         Region::Pal => NesRegion::Pal,

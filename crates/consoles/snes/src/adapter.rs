@@ -1,22 +1,11 @@
 //! The core behind the interface that all consoles share.
 
+use std::sync::Arc;
+
 use image::RgbImage;
 use moments_emulator::{
     Access, Board, Buttons, Config, Console, ConsoleError, Device, Input, Mouse, Output, Region,
-    Reset, StateHash,
-};
-
-/// What the low and the high byte of a BGR555 colour give to its 24-bit form, red lowest.
-static RGB_OF_BYTE: [[u32; 256]; 2] = {
-    let mut table = [[0; 256]; 2];
-    let mut index = 0;
-    while index < 512 {
-        let bgr555 = (index as u32 % 256) << (index / 256 * 8);
-        let levels = bgr555 & 0x1F | (bgr555 & 0x3E0) << 3 | (bgr555 & 0x7C00) << 6;
-        table[index / 256][index % 256] = levels << 3 | levels >> 2 & 0x07_07_07;
-        index += 1;
-    }
-    table
+    Reset, StateHash, bgr555_to_rgb,
 };
 
 struct Adapter(crate::Snes);
@@ -29,10 +18,15 @@ pub(crate) fn inspect(file: &[u8]) -> Result<Board, ConsoleError> {
             crate::Region::Pal => Region::Pal,
         },
         ram_bytes: cartridge.ram_size(),
+        smaller_rams: &[],
+        firmware: None,
     })
 }
 
-pub(crate) fn power_on(file: &[u8], wanted: &Config) -> Result<Box<dyn Console>, ConsoleError> {
+pub(crate) fn power_on(
+    file: &Arc<[u8]>,
+    wanted: &Config,
+) -> Result<Box<dyn Console>, ConsoleError> {
     let config = crate::Config {
         quirks: crate::Quirks::of_revision(wanted.revision).map_err(ConsoleError::unsupported)?,
         region: match wanted.region {
@@ -90,18 +84,7 @@ impl Console for Adapter {
     fn picture(&mut self) -> RgbImage {
         let frame = self.0.frame();
         let mut picture = RgbImage::new(frame.width as u32, frame.height as u32);
-        let rgb = |bgr555: u16| {
-            let [low, high] = bgr555.to_le_bytes().map(usize::from);
-            (RGB_OF_BYTE[0][low] | RGB_OF_BYTE[1][high]).to_le_bytes()
-        };
-        let runs = picture.as_chunks_mut::<48>().0.iter_mut();
-        for (run, pixels) in runs.zip(frame.pixels.as_chunks::<16>().0) {
-            // Storing whole words is quicker; the next pixel overwrites the spare byte.
-            for (at, &pixel) in pixels[..15].iter().enumerate() {
-                run[at * 3..][..4].copy_from_slice(&rgb(pixel));
-            }
-            run[45..].copy_from_slice(&rgb(pixels[15])[..3]);
-        }
+        bgr555_to_rgb(frame.pixels, &mut picture);
         picture
     }
 

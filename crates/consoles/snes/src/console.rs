@@ -1,5 +1,6 @@
 //! The console as its users see it.
 
+use moments_emulator::{Registers, Transfer};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::bus::{self, Bus};
@@ -8,7 +9,7 @@ use crate::config::Config;
 use crate::controller::Input;
 use crate::cpu::Cpu;
 use crate::ppu::Frame;
-use crate::state::{Encoding, MAGIC_LENGTH, Registers, StateError, Transfer};
+use crate::state::{Encoding, MAGIC_LENGTH, StateError};
 
 /// What to produce while running a frame. It has no effect on the console's state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,7 +1,8 @@
 //! The two controller ports and the devices in them.
 
+use moments_emulator::{Registers, Transfer};
+
 use crate::config::Device;
-use crate::state::{Registers, Transfer};
 
 /// What the players do during one frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -5,7 +5,7 @@ use std::array;
 use moments_level::{Level, ROWS, Tile};
 use serde::{Deserialize, Serialize};
 
-/// The [`Outline::similarity`] from which a segment is a near copy.
+/// The [`Silhouette::similarity`] from which a segment is a near copy.
 pub const NEAR_COPY: f32 = 0.9;
 
 /// The signatures of near copies differ in 13 of their 256 bits on average, or fewer. They differ in
@@ -14,9 +14,9 @@ const NEAR_BITS: u32 = 28;
 
 /// A segment's tiles, apart from air, path and whatever lies buried among its like. Buried ground would
 /// make all corridors of one height alike.
-pub struct Outline(Vec<Tile>);
+pub struct Silhouette(Vec<Tile>);
 
-impl Outline {
+impl Silhouette {
     pub fn of(segment: &Level) -> Self {
         let last = segment.width() - 1;
         let shown = |(place, tile): (usize, Tile)| {
@@ -51,7 +51,7 @@ impl Outline {
     }
 }
 
-/// The lowest bits of 256 MinHashes of a segment's outline. It tells a near copy, and has no tile of
+/// The lowest bits of 256 MinHashes of a segment's silhouette. It tells a near copy, and has no tile of
 /// the segment in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Signature([[u8; 16]; 2]);
@@ -60,7 +60,7 @@ impl Signature {
     pub fn of(segment: &Level) -> Self {
         let mut least = [u32::MAX; 256];
         for (place, tile) in (0..)
-            .zip(Outline::of(segment).0)
+            .zip(Silhouette::of(segment).0)
             .filter(|(_, tile)| !tile.is_empty())
         {
             let element = place * Tile::COUNT as u32 + tile as u32;

@@ -14,7 +14,7 @@ mod recipes;
 mod tests;
 
 pub use agent::{Crossing, START_COLUMNS, cross};
-pub use copies::{NEAR_COPY, Outline, Signature};
+pub use copies::{NEAR_COPY, Signature, Silhouette};
 pub use corpus::{Corpus, Game};
 pub use measures::{Measures, path_distance};
 pub use model::{COLUMN_VALUES, Graphs, LEAD_IN, Model, ModelError, ModelFile, Style, one_hot};

@@ -13,7 +13,7 @@ fn crosses(rows: &[&str], jump: &str) -> bool {
 }
 
 fn similarity(a: &Level, b: &Level) -> f32 {
-    Outline::of(a).similarity(&Outline::of(b))
+    Silhouette::of(a).similarity(&Silhouette::of(b))
 }
 
 fn shipped() -> Model {

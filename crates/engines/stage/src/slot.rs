@@ -90,6 +90,7 @@ pub fn setup() -> Setup {
         ports: [Device::Pad; 2],
         ram_fill: platform.ram_fills[REVISION as usize - 1],
         cartridge_ram: CartridgeRam::default(),
+        firmware: None,
         wrapping: Wrapping::default(),
     }
 }

@@ -13,7 +13,7 @@ pub enum MovieError {
     #[error("the file is empty")]
     Empty,
     /// The file is in none of the known formats.
-    #[error("not a .bk2, .lsmv, .smv or .fm2 movie, nor an input log")]
+    #[error("not a .bk2, .gbmv, .lsmv, .smv or .fm2 movie, nor an input log")]
     Unrecognised,
     /// The file is a zip that cannot be opened.
     #[error("the zip is damaged or truncated: {0}")]
@@ -63,6 +63,9 @@ pub enum MovieError {
     /// A later release of Moments wrote the movie.
     #[error("the movie was recorded by a later release: {0}")]
     Revision(ConsoleError),
+    /// Moments wrote the movie with firmware of this hash, which is not at hand.
+    #[error("the movie needs the firmware whose SHA-256 is {0}; give it with --firmware")]
+    Firmware(String),
     /// The movie starts from another emulator's save state.
     #[error("the movie starts from a save state; only movies from power-on can be played")]
     FromSaveState,

@@ -15,7 +15,7 @@ use crate::rom_forms::RomForms;
 pub struct Movie {
     /// The format of the file that it came from.
     pub format: Format,
-    /// The console, in lower case: `snes`, `nes`, or one that cannot be played, such as `gba`.
+    /// The console, in lower case: its id, or one that cannot be played, such as `n64`.
     pub platform: String,
     /// The authors that the file names.
     pub authors: Vec<String>,
@@ -41,6 +41,8 @@ pub struct Movie {
     pub(crate) cartridge_ram: Vec<u8>,
     /// The core and revision, if Moments wrote the movie.
     pub(crate) native_core: Option<(String, u32)>,
+    /// The SHA-256 of the firmware that it ran with then.
+    pub(crate) firmware: Option<String>,
     /// The first reason found why no ROM could play it.
     obstacle: Option<MovieError>,
     frames_read: u32,
@@ -135,9 +137,19 @@ impl Movie {
                 .map_err(MovieError::Revision)?,
             _ => plain,
         };
+        let setup = match &self.firmware {
+            Some(hash) => {
+                let found = (rom.firmware().iter()).find(|of| of.hash().to_string() == *hash);
+                setup.with_firmware(
+                    rom,
+                    found.ok_or_else(|| MovieError::Firmware(hash.clone()))?,
+                )
+            }
+            None => setup,
+        };
         let (found, expected) = (self.cartridge_ram.len(), rom.cartridge_ram_bytes());
         // Some emulators store more than the cartridge has.
-        if (2..expected).contains(&found) {
+        if found > 1 && !rom.takes_save_of(found) {
             return Err(MovieError::SaveSize { found, expected });
         }
         Ok(Setup {
@@ -157,6 +169,7 @@ impl Movie {
     /// Whether Moments wrote the movie on this very game, core and setup, so that it cannot drift.
     pub fn is_native(&self, setup: &Setup) -> bool {
         self.native_core == Some((setup.core.clone(), setup.revision))
+            && self.firmware == setup.firmware.as_ref().map(|id| id.hash.to_string())
             && self.ram_fill.unwrap_or(RamFill::Zeros) == setup.ram_fill
             && self.region.is_none_or(|region| region == setup.region)
             && !self
@@ -181,6 +194,7 @@ impl Movie {
             ram_fill: None,
             cartridge_ram: Vec::new(),
             native_core: None,
+            firmware: None,
             obstacle: None,
             frames_read: 0,
         }

@@ -7,7 +7,7 @@ use crate::movie::Movie;
 use crate::{bk2, fm2, log, lsmv, smv, text};
 
 /// The endings of files that are meant as movies, in lower case.
-pub const EXTENSIONS: [&str; 6] = ["bk2", "tasproj", "lsmv", "smv", "fm2", "sol"];
+pub const EXTENSIONS: [&str; 7] = ["bk2", "gbmv", "tasproj", "lsmv", "smv", "fm2", "sol"];
 
 impl Movie {
     /// Reads a movie, or a zip that holds one. The format is told by content.

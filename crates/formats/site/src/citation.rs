@@ -24,6 +24,8 @@ pub struct Citation {
     pub core: String,
     /// The core's revision.
     pub revision: u32,
+    /// The other files that the console was given, each with its hash.
+    pub given: Vec<String>,
     /// The state's hash in hex, or as much of it as is known.
     pub state: String,
     /// Whether the state was reached by writing to RAM.
@@ -114,7 +116,8 @@ impl Citation {
             ..
         } = self;
         let (kind, hash) = self.rom_hash();
-        format!("State {state}; {kind} {hash}; core {core}, revision {revision}")
+        let given = String::from_iter(self.given.iter().map(|file| format!("{file}; ")));
+        format!("State {state}; {kind} {hash}; {given}core {core}, revision {revision}")
     }
 }
 
@@ -158,6 +161,7 @@ mod tests {
             dump_sha256: Some("ff".into()),
             core: "core".into(),
             revision: 2,
+            given: Vec::new(),
             state: "0123456789abcdef".into(),
             altered: false,
         }

@@ -213,6 +213,7 @@ mod tests {
             ports: [Device::Pad; 2],
             cartridge_ram: Default::default(),
             ram_fill: RamFill::Zeros,
+            firmware: None,
             wrapping: Wrapping::default(),
         };
         let mut tree = MomentTree::new(RomHash([0; 32]), setup, StateHash([0; 16]));

@@ -1,8 +1,15 @@
 //! The arguments that choose a game's file and the core that runs it.
 
-use clap::ValueEnum;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::{
+    ValueEnum,
+    builder::{PathBufValueParser, TypedValueParser},
+};
 use moments_collection::{ConsoleChoice, MovieRules};
-use moments_console::{Platform, RamFill, Region};
+use moments_console::{Firmware, Platform, RamFill, Region, Rom};
+use moments_library::{LibraryError, files};
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct ConsoleArgs {
@@ -16,6 +23,30 @@ pub struct ConsoleArgs {
     /// Work RAM at power-on [default: that of the movie's emulator, else the core's]
     #[arg(long, value_enum)]
     ram_fill: Option<Fill>,
+
+    /// Your own GBA BIOS, to run in place of ours; it is kept in the library, and never published
+    #[arg(long, alias = "bios", value_name = "FILE", value_parser = PathBufValueParser::new().try_map(read_firmware))]
+    firmware: Option<&'static Firmware>,
+}
+
+/// It lasts as long as the command.
+fn read_firmware(path: PathBuf) -> Result<&'static Firmware, LibraryError> {
+    let bytes = files::read_limited(&path, Firmware::MAX_BYTES)?;
+    Ok(Box::leak(Box::new(Firmware::new(&bytes))))
+}
+
+/// The game with the chosen firmware at hand, which must fit it.
+pub fn equip(rom: Rom, choice: ConsoleChoice) -> Result<Rom> {
+    match (choice.firmware, rom.firmware_slot()) {
+        (Some(_), None) => bail!("--firmware: this game takes none"),
+        (Some(given), Some(slot)) if rom.slot_for(given).is_none() => bail!(
+            "--firmware: the {} has {} bytes, and this file has {}",
+            slot.name,
+            slot.bytes,
+            given.bytes().len()
+        ),
+        _ => Ok(choice.equip(rom)),
+    }
 }
 
 #[derive(Clone, Copy, clap::Args)]
@@ -61,6 +92,7 @@ impl ConsoleArgs {
     pub fn choice(self) -> ConsoleChoice {
         ConsoleChoice {
             revision: self.revision,
+            firmware: self.firmware,
             ram_fill: self.ram_fill.map(|fill| match fill {
                 Fill::Zeros => RamFill::Zeros,
                 Fill::Ones => RamFill::Ones,

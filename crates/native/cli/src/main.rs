@@ -56,7 +56,7 @@ enum Command {
     /// Measure how well search works on a library
     Eval(commands::eval::Args),
     /// Crawl one game with one strategy
-    Crawl(commands::crawl::Args),
+    Crawl(Box<commands::crawl::Args>),
     /// Compare how much of their games corpora cover
     Coverage(commands::coverage::Args),
     /// List, find and measure bots
@@ -121,7 +121,7 @@ fn run(Cli { command, context }: Cli) -> Result<()> {
         #[cfg(feature = "train")]
         Command::Train(args) => commands::train::run(args, &context),
         Command::Eval(args) => commands::eval::run(args, &context),
-        Command::Crawl(args) => commands::crawl::run(args, &context),
+        Command::Crawl(args) => commands::crawl::run(*args, &context),
         Command::Coverage(args) => commands::coverage::run(args, &context),
         Command::Bots(args) => commands::bots::run(args, &context),
         Command::Blend(args) => commands::blend::run(args, &context),

@@ -1,6 +1,6 @@
 //! Which console a game runs on: the user's choice, then the movie's, then the cartridge's.
 
-use moments_console::{CartridgeRam, RamFill, Region, Rom, Setup};
+use moments_console::{CartridgeRam, Firmware, RamFill, Region, Rom, Setup};
 
 use crate::error::{CollectionError, Result};
 use crate::movies::{LoadedMovie, blame};
@@ -14,6 +14,15 @@ pub struct ConsoleChoice {
     pub region: Option<Region>,
     /// Work RAM at power-on.
     pub ram_fill: Option<RamFill>,
+    /// Firmware for the games that it fits.
+    pub firmware: Option<&'static Firmware>,
+}
+
+impl ConsoleChoice {
+    /// The game with the chosen firmware at hand.
+    pub fn equip(&self, rom: Rom) -> Rom {
+        rom.with_firmware(self.firmware.cloned())
+    }
 }
 
 /// The console to run a game on. A movie that Moments wrote must be of the chosen revision.
@@ -22,6 +31,9 @@ pub fn setup_for(rom: &Rom, movie: Option<&LoadedMovie>, choice: ConsoleChoice) 
     // A revision that does not exist is at fault before any movie is.
     if let Some(revision) = choice.revision {
         setup = (setup.with_revision(revision)).map_err(CollectionError::Revision)?;
+    }
+    if let Some(firmware) = choice.firmware {
+        setup = setup.with_firmware(rom, firmware);
     }
     if let Some(LoadedMovie {
         path,
@@ -56,7 +68,11 @@ pub fn former_setup(
     choice: ConsoleChoice,
 ) -> Option<Setup> {
     let is_guided = movie.is_some_and(|movie| movie.guided.is_some());
-    if choice.revision.is_some() || choice.region.is_some() || is_guided {
+    if choice.revision.is_some()
+        || choice.region.is_some()
+        || choice.firmware.is_some()
+        || is_guided
+    {
         return None;
     }
     let movie_fill = movie.map(|loaded| loaded.movie.former_ram_fill());
@@ -64,6 +80,7 @@ pub fn former_setup(
         revision: Some(1),
         region: None,
         ram_fill: choice.ram_fill.or(movie_fill),
+        firmware: None,
     };
     Some(Setup {
         cartridge_ram: CartridgeRam::default(),

@@ -279,7 +279,7 @@ impl Collection {
             if movies.is_empty() {
                 break;
             }
-            let rom = roms::load_rom(&game.path)?.rom;
+            let rom = self.rules.console.equip(roms::load_rom(&game.path)?.rom);
             let mut forms = RomForms::of(&rom);
             for loaded in movies.extract_if(.., |of| is_its_own(of, &game.path, &mut forms)) {
                 let (path, format) = (loaded.path.clone(), loaded.movie.format);

@@ -9,9 +9,8 @@ const ARCHIVES: [&str; 13] = [
     "7z", "rar", "gz", "tgz", "bz2", "xz", "zst", "lz", "lzma", "lzh", "lha", "tar", "jma",
 ];
 const PATCHES: [&str; 6] = ["ips", "bps", "ups", "xdelta", "vcdiff", "ppf"];
-const OTHER_ROMS: [&str; 15] = [
-    "fds", "unf", "unif", "bs", "gb", "gbc", "gba", "nds", "n64", "z64", "sms", "gg", "gen", "smd",
-    "pce",
+const OTHER_ROMS: [&str; 14] = [
+    "fds", "unf", "unif", "bs", "gb", "gbc", "nds", "n64", "z64", "sms", "gg", "gen", "smd", "pce",
 ];
 const OTHER_MOVIES: [&str; 9] = [
     "fcm", "fm3", "fmv", "vmv", "mmo", "zmv", "bkm", "vbm", "gmv",

@@ -71,6 +71,7 @@ pub fn setup_of(corpus: &Corpus, choice: ConsoleChoice) -> Result<Setup, CrawlEr
         let corpus = corpus.id();
         Err(CrawlError::OtherConsole { corpus, what })
     };
+    let firmware = setup.firmware.as_ref().map(|id| id.hash);
     match (choice.revision, choice.region, choice.ram_fill) {
         (Some(chosen), ..) if chosen != setup.revision => Err(CrawlError::OtherRevision {
             corpus: corpus.id(),
@@ -79,6 +80,9 @@ pub fn setup_of(corpus: &Corpus, choice: ConsoleChoice) -> Result<Setup, CrawlEr
         }),
         (_, Some(region), _) if region != setup.region => other("region"),
         (.., Some(fill)) if fill != setup.ram_fill => other("RAM fill"),
+        _ if (choice.firmware).is_some_and(|chosen| Some(chosen.hash()) != firmware) => {
+            other("firmware")
+        }
         _ => Ok(setup.clone()),
     }
 }

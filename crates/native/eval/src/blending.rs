@@ -1,7 +1,7 @@
 //! The tables of the paper on level blending, for one model.
 
 use moments_blend::{
-    Corpus, Measures, Model, ModelError, NEAR_COPY, Outline, cross, path_distance,
+    Corpus, Measures, Model, ModelError, NEAR_COPY, Silhouette, cross, path_distance,
 };
 use moments_level::Level;
 use rand::{SeedableRng, rngs::ChaCha8Rng, seq::IndexedRandom};
@@ -70,9 +70,9 @@ pub fn blend_report(
     let distances = Vec::from_iter(crossed.iter().flatten().copied());
 
     let training = corpus.0.iter().flat_map(|game| game.training_segments());
-    let training = Vec::from_iter(training.map(Outline::of));
+    let training = Vec::from_iter(training.map(Silhouette::of));
     let nearest = |sample| {
-        let own = Outline::of(sample);
+        let own = Silhouette::of(sample);
         training
             .iter()
             .map(|other| own.similarity(other))

@@ -3,7 +3,7 @@ use std::{
     sync::Arc,
 };
 
-use moments_console::{Platform, Rom, RomHash};
+use moments_console::{Firmware, Platform, Rom, RomHash};
 use moments_site::RomFile;
 use moments_stored::{Kind, Stored};
 use moments_tree::Profile;
@@ -16,6 +16,7 @@ use crate::{
 
 const RECORD: &str = "game.bin";
 pub(crate) const ROM: &str = "rom.bin";
+const FIRMWARE: &str = "firmware.bin";
 const PROFILE: &str = "profile.toml";
 
 pub(crate) const LOST: &str =
@@ -57,6 +58,7 @@ pub(crate) fn read_record(dir: &Path) -> Result<Record> {
 
 pub(crate) fn create(dir: &Path, rom: &Rom, source_name: &str) -> Result<()> {
     files::write(&dir.join(ROM), &RomFile(rom.file().into()))?;
+    keep_firmware(dir, rom)?;
     if !dir.join(PROFILE).exists() {
         // Nothing was given so far, so all that a profile comes to say is an edit.
         files::write_bytes(&dir.join(GIVEN), b"")?;
@@ -81,6 +83,37 @@ fn write_record(dir: &Path, rom: &Rom, source_name: &str) -> Result<()> {
 fn read_rom(dir: &Path) -> Result<Rom> {
     let path = dir.join(ROM);
     Rom::load(&files::read::<RomFile>(&path)?.0).at(&path)
+}
+
+/// All the firmware that a game has been given. It is never published.
+#[derive(Default, Serialize, Deserialize)]
+struct FirmwareFile(Vec<Vec<u8>>);
+
+impl Stored for FirmwareFile {
+    const KIND: Kind = Kind {
+        magic: *b"MFRM",
+        version: 1,
+        name: "stored firmware",
+        max_bytes: 16 * Firmware::MAX_BYTES,
+    };
+}
+
+fn read_firmware(dir: &Path) -> Result<Vec<Firmware>> {
+    let path = dir.join(FIRMWARE);
+    let file = path.exists().then(|| files::read::<FirmwareFile>(&path));
+    let file = file.transpose()?.unwrap_or_default();
+    Ok(file.0.iter().map(|bytes| Firmware::new(bytes)).collect())
+}
+
+/// Adds the firmware that is at hand for `rom`. It replaces a damaged file.
+fn keep_firmware(dir: &Path, rom: &Rom) -> Result<()> {
+    let kept = read_firmware(dir).unwrap_or_default();
+    let new = Vec::from_iter(rom.firmware().iter().filter(|of| !kept.contains(of)));
+    if new.is_empty() {
+        return Ok(());
+    }
+    let all = kept.iter().chain(new).map(|of| of.bytes().to_vec());
+    files::write(&dir.join(FIRMWARE), &FirmwareFile(all.collect()))
 }
 
 /// One game of a library.
@@ -144,8 +177,9 @@ impl Game {
         &self.profile_notes
     }
 
-    /// Replaces the library's copy of the ROM if that is damaged.
+    /// Replaces the library's copy of the ROM if that is damaged, and keeps any new firmware.
     pub(crate) fn restore_rom(&self, rom: &Rom) -> Result<()> {
+        keep_firmware(self.dir(), rom)?;
         match self.rom() {
             Ok(_) => Ok(()),
             Err(_) => files::write(&self.dir().join(ROM), &RomFile(rom.file().into())),
@@ -202,13 +236,13 @@ impl Game {
         self.dir().join(PROFILE)
     }
 
-    /// Loads the library's copy of its ROM.
+    /// Loads the library's copy of its ROM, with its firmware at hand.
     pub fn rom(&self) -> Result<Rom> {
         let rom = read_rom(self.dir())?;
         if rom.hash() != self.rom_hash() {
             return Err("this is another game's ROM").at(&self.dir().join(ROM));
         }
-        Ok(rom)
+        Ok(rom.with_firmware(read_firmware(self.dir())?))
     }
 
     /// The names of its corpora, in order.

@@ -21,6 +21,7 @@ const GET_SYSTEM_DIRECTORY: c_uint = 9;
 const SET_PIXEL_FORMAT: c_uint = 10;
 const GET_VARIABLE: c_uint = 15;
 const GET_SAVE_DIRECTORY: c_uint = 31;
+const SET_MEMORY_MAPS: c_uint = 36 | 0x1_0000;
 const GET_AUDIO_VIDEO_ENABLE: c_uint = 47 | 0x1_0000;
 
 const XRGB8888: c_int = 1;
@@ -32,8 +33,29 @@ struct Variable {
     value: *const c_char,
 }
 
+/// One of a core's memories. Its address in the process is kept as a number.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct MemoryDescriptor {
+    flags: u64,
+    pub data: usize,
+    pub offset: usize,
+    pub bus_address: usize,
+    select: usize,
+    disconnect: usize,
+    pub bytes: usize,
+    address_space: usize,
+}
+
+#[repr(C)]
+struct MemoryMap {
+    descriptors: *const MemoryDescriptor,
+    count: c_uint,
+}
+
 #[derive(Default)]
 pub(crate) struct Frontend {
+    pub memories: Vec<MemoryDescriptor>,
     folder: &'static CStr,
     is_pal: bool,
     /// Each pad's port and its place there, in the order of players.
@@ -87,6 +109,7 @@ impl Frontend {
     fn option(&self, key: &str) -> Option<&'static CStr> {
         Some(match (key, self.is_pal) {
             ("snes9x_up_down_allowed" | "fceumm_up_down_allowed", _) => c"enabled",
+            ("mgba_allow_opposing_directions", _) => c"yes",
             ("snes9x_region" | "bsnes_region", false) => c"ntsc",
             ("snes9x_region" | "bsnes_region", true) => c"pal",
             ("fceumm_region", false) => c"NTSC",
@@ -119,6 +142,11 @@ unsafe extern "C" fn environment(command: c_uint, data: *mut c_void) -> bool {
             SET_PIXEL_FORMAT => {
                 frontend.pixel_format = *data.cast();
                 frontend.rows.clear();
+            }
+            SET_MEMORY_MAPS => {
+                let map = &*data.cast::<MemoryMap>();
+                let descriptors = (0..map.count as usize).map(|at| *map.descriptors.add(at));
+                frontend.memories = descriptors.collect();
             }
             GET_AUDIO_VIDEO_ENABLE => {
                 *data.cast() =

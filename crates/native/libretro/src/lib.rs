@@ -15,10 +15,10 @@ use std::{
 
 use image::RgbImage;
 use libloading::Library;
-use moments_console::{Device, Dump, Input, Output, Reset, Setup};
+use moments_console::{Device, Dump, Input, Output, RamRegion, Reset, Setup};
 use tempfile::TempDir;
 
-use crate::callbacks::{DEVICE_MOUSE, DEVICE_MULTITAP, DEVICE_PAD, frontend};
+use crate::callbacks::{DEVICE_MOUSE, DEVICE_MULTITAP, DEVICE_PAD, MemoryDescriptor, frontend};
 
 const API_VERSION: c_uint = 1;
 const MEMORY_SAVE_RAM: c_uint = 0;
@@ -82,6 +82,9 @@ macro_rules! call {
 pub struct Core {
     library: &'static Library,
     name: String,
+    regions: &'static [RamRegion],
+    /// Those regions end to end, if there are several.
+    ram: Vec<u8>,
     /// The game's file, and what the core takes for its system and save folders.
     _folder: TempDir,
 }
@@ -142,6 +145,8 @@ impl Core {
         let mut core = Self {
             library,
             name: name_of(library)?,
+            regions: setup.platform.description().ram,
+            ram: Vec::new(),
             _folder: folder,
         };
         setup.cartridge_ram.apply(core.memory(MEMORY_SAVE_RAM)?);
@@ -169,7 +174,26 @@ impl Core {
 
     /// Its work RAM, which is empty if the core does not show it.
     pub fn work_ram(&mut self) -> Result<&[u8], CoreError> {
-        Ok(self.memory(MEMORY_SYSTEM_RAM)?)
+        if self.regions.len() == 1 {
+            return Ok(self.memory(MEMORY_SYSTEM_RAM)?);
+        }
+        self.ram.clear();
+        for region in self.regions {
+            let wanted = (region.bus_address as usize, region.bytes as usize);
+            let is_it = |of: &&MemoryDescriptor| (of.bus_address, of.bytes) == wanted;
+            if let Some(memory) = frontend()
+                .memories
+                .iter()
+                .find(is_it)
+                .filter(|of| of.data != 0)
+            {
+                let data = ptr::with_exposed_provenance(memory.data + memory.offset);
+                // SAFETY: the core has said that it keeps that many bytes there.
+                self.ram
+                    .extend_from_slice(unsafe { slice::from_raw_parts(data, memory.bytes) });
+            }
+        }
+        Ok(&self.ram)
     }
 
     fn memory(&mut self, kind: c_uint) -> Result<&mut [u8], CoreError> {

@@ -136,7 +136,9 @@ impl DataFolder {
             None => source.write(&self.folder)?,
         };
         let profile = game.profile();
-        let put_rom = || self.put(&encode(&RomFile(source.rom.file().into())));
+        let parts = source.rom.file().chunks(RomFile::PART_BYTES);
+        let rom = (parts.filter(|_| profile.redistributable))
+            .map(|part| self.put(&encode(&RomFile(part.into()))));
         let entry = GameEntry {
             name: game.name().into(),
             aliases: game.aliases().into(),
@@ -146,7 +148,7 @@ impl DataFolder {
             rom_hash: game.rom_hash(),
             dump_sha256: Some(source.rom.sha256()),
             licence: profile.licence.clone(),
-            rom: profile.redistributable.then(put_rom).transpose()?,
+            rom: rom.collect::<Result<_>>()?,
             variables: profile.variables.clone(),
             corpora: written.corpora.clone(),
             cover: examples::cover(&source.corpora)?,

@@ -89,11 +89,15 @@ impl OpenMoment {
 
     /// Whether it is still open, and waits for its ROM. This alone may be asked after it was left.
     pub fn needs_rom(self) -> bool {
-        matches!(self.stage.try_get_untracked(), Some(Stage::NeedsRom(_)))
+        matches!(self.stage.try_get_untracked(), Some(Stage::NeedsRom(..)))
     }
 
     pub fn refuse_rom(self, cause: String) {
-        self.stage.set(Stage::NeedsRom(Some(cause)));
+        self.stage.update(|stage| {
+            if let Stage::NeedsRom(_, refusal) = stage {
+                *refusal = Some(cause);
+            }
+        });
     }
 
     /// Puts the console in the state that the address bar names, at first or after a failure.
@@ -143,14 +147,17 @@ impl OpenMoment {
         self.facts.set(Some(facts.clone()));
         self.stage.set(Stage::Loading(None));
 
-        let Some(frame) = app.replayer().follow(Rebuild, &report).await? else {
-            self.stage.set(Stage::NeedsRom(None));
-            // The ROM can be given, and the moment cited, without these.
-            match app.replayer().call(Variables).await {
-                Ok(variables) => self.output.variables.set(variables),
-                Err(failure) => app.warn(failure.about("No variables are shown").text),
+        let frame = match app.replayer().follow(Rebuild, &report).await? {
+            Ok(frame) => frame,
+            Err(missing) => {
+                self.stage.set(Stage::NeedsRom(missing, None));
+                // The ROM can be given, and the moment cited, without these.
+                match app.replayer().call(Variables).await {
+                    Ok(variables) => self.output.variables.set(variables),
+                    Err(failure) => app.warn(failure.about("No variables are shown").text),
+                }
+                return Ok(());
             }
-            return Ok(());
         };
         let playback = Playback {
             app,

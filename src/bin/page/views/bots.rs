@@ -61,7 +61,7 @@ fn editor(catalog: &'static Catalog) -> AnyView {
 fn usual_start(Catalog { games, .. }: &Catalog) -> Option<MomentLink> {
     let game = games
         .iter()
-        .find(|game| game.rom.is_some())
+        .find(|game| !game.rom.is_empty())
         .or(games.first())?;
     let (corpus, number) = match &game.cover {
         Some(cover) => (&cover.corpus, cover.number),

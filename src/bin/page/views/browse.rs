@@ -117,10 +117,10 @@ fn game_card(game: &'static GameEntry) -> AnyView {
         );
         view! { <li><a href=href title=corpus.name.clone()>{text}</a></li> }.into_any()
     });
-    let rom = match game.rom {
+    let rom = match game.rom.is_empty() {
         _ if !is_at_hand => "not kept offline",
-        Some(_) => "ready to play",
-        None => "bring your ROM",
+        false => "ready to play",
+        true => "bring your ROM",
     };
     let keeping = if is_kept { " · kept offline" } else { "" };
     view! {

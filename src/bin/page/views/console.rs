@@ -19,7 +19,7 @@ pub fn Console() -> impl IntoView {
     let moment = expect_context::<OpenMoment>();
     let replay = move || match *moment.stage.read() {
         Stage::Loading(_) => "loading",
-        Stage::NeedsRom(_) => "needs-rom",
+        Stage::NeedsRom(..) => "needs-rom",
         Stage::Exact => "exact",
         Stage::Failed(_) => "failed",
     };

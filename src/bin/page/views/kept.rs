@@ -79,6 +79,7 @@ fn game_row(offline: Offline, game: &'static GameEntry) -> AnyView {
         None => button("", "download", "Keep offline", start(Task::Measure)),
     };
     let corpora: u64 = game.corpora.iter().map(|corpus| corpus.bytes).sum();
-    let size = words::size((corpora + game.rom.map_or(0, |rom| rom.bytes.into())) as f64);
+    let rom: u64 = game.rom.iter().map(|part| u64::from(part.bytes)).sum();
+    let size = words::size((corpora + rom) as f64);
     row(game.title.clone(), format!("{size} and its index"), action)
 }

@@ -2,7 +2,7 @@
 
 use leptos::{ev, html::Canvas, prelude::*};
 use moments_app::{
-    messages::Still,
+    messages::{Still, replay::Missing},
     ui::{
         browser,
         parts::{group, icon, live, meter, note, trouble},
@@ -48,7 +48,10 @@ pub fn Screen() -> impl IntoView {
     on_cleanup(move || release.remove());
 
     // A Memo, so that a refused file does not replace the chooser that has the focus.
-    let needs_rom = Memo::new(move |_| matches!(*moment.stage.read(), Stage::NeedsRom(_)));
+    let missing = Memo::new(move |_| match &*moment.stage.read() {
+        Stage::NeedsRom(missing, _) => Some(missing.clone()),
+        _ => None,
+    });
     let still = live(move || {
         let facts = moment.facts.get().filter(|_| !is_ready.get())?;
         match &facts.picture {
@@ -59,7 +62,7 @@ pub fn Screen() -> impl IntoView {
             }
             None => Some(still(
                 facts.place.link.as_ref()?.id()?.clone(),
-                needs_rom.get(),
+                missing.read().is_some(),
                 STILL,
             )),
         }
@@ -74,7 +77,7 @@ pub fn Screen() -> impl IntoView {
             {still}
             <Overlay />
         </div>
-        {live(move || needs_rom.get().then(RomPrompt))}
+        {live(move || missing.get().map(rom_prompt))}
     }
     .into_any()
 }
@@ -106,7 +109,7 @@ fn Overlay() -> impl IntoView {
     let work = live(move || match moment.stage.get() {
         Stage::Loading(progress) => work_meter(progress, "Rebuilding the moment…"),
         Stage::Failed(cause) => trouble(cause, move || moment.rebuild()),
-        Stage::Exact | Stage::NeedsRom(_) => {
+        Stage::Exact | Stage::NeedsRom(..) => {
             let seeking = moment.transport.seeking.get();
             seeking.map(|progress| meter(Some(progress), "")).into_any()
         }
@@ -115,11 +118,16 @@ fn Overlay() -> impl IntoView {
     group("overlay", vec![work, objects])
 }
 
-#[component]
-fn RomPrompt() -> impl IntoView {
+fn rom_prompt(missing: Missing) -> AnyView {
     let moment = expect_context::<OpenMoment>();
     let facts = moment.facts.get_untracked();
-    let name = facts.as_ref().map(|facts| facts.source_name.clone());
+    let (name, label) = match missing {
+        Missing::Rom => (
+            facts.as_ref().map(|facts| facts.source_name.clone()),
+            "Choose the ROM",
+        ),
+        Missing::Firmware(name) => (Some(format!("the {name}")), "Choose the firmware"),
+    };
     let has_play = facts.is_some_and(|facts| {
         facts
             .place
@@ -128,7 +136,9 @@ fn RomPrompt() -> impl IntoView {
             .is_some_and(|l| !l.play.is_empty())
     });
     let refusal = live(move || match moment.stage.get() {
-        Stage::NeedsRom(Some(cause)) => Some(view! { <p class="trouble" role="alert">{cause}</p> }),
+        Stage::NeedsRom(_, Some(cause)) => {
+            Some(view! { <p class="trouble" role="alert">{cause}</p> })
+        }
         _ => None,
     });
     let roms = expect_context::<Roms>();
@@ -146,7 +156,7 @@ fn RomPrompt() -> impl IntoView {
             </p>
             <label class="button primary chooser">
                 {icon("pad")}
-                <span>"Choose the ROM"</span>
+                <span>{label}</span>
                 <input type="file" data-rom="" on:change=choose />
             </label>
             {refusal}

@@ -3,7 +3,10 @@
 use leptos::prelude::*;
 use moments_app::{
     database::Store,
-    messages::{Rows, replay::ListVariables},
+    messages::{
+        Rows,
+        replay::{FIRMWARE_KEY, ListVariables},
+    },
     ui::{
         fetched::fetched,
         parts::{button, item, list, note, row, section},
@@ -49,12 +52,19 @@ fn given_roms(catalog: &'static Catalog) -> AnyView {
     let (app, roms) = (expect_context::<App>(), expect_context::<Roms>());
     let rom_row = move |hash: String| {
         let game = game_of(catalog, &hash);
-        let detail = match game.and_then(|game| game.dump_sha256) {
-            Some(dump) => format!("SHA-256 {dump:.12}…"),
-            None => format!("Hash without header or padding {hash:.12}…"),
+        let (name, detail) = match (
+            hash.strip_prefix(FIRMWARE_KEY),
+            game.and_then(|game| game.dump_sha256),
+        ) {
+            (Some(hash), _) => ("Firmware".into(), format!("SHA-256 {hash:.12}…")),
+            (_, Some(dump)) => (title(game), format!("SHA-256 {dump:.12}…")),
+            _ => (
+                title(game),
+                format!("Hash without header or padding {hash:.12}…"),
+            ),
         };
         let remove = move || roms.remove(hash.clone());
-        row(title(game), detail, button("", "close", "Remove", remove))
+        row(name, detail, button("", "close", "Remove", remove))
     };
     let fetch = move |_| {
         app.track_storage();

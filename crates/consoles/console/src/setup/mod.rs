@@ -2,6 +2,8 @@
 
 mod stored;
 
+use std::sync::Arc;
+
 use moments_emulator::{
     CartridgeRam, Config, Console, ConsoleError, Device, MAX_PORTS, RamFill, Region,
 };
@@ -11,6 +13,7 @@ use self::stored::StoredSetup;
 use crate::{
     dump::{Dump, DumpHash},
     error::RomError,
+    firmware::{Firmware, FirmwareId},
     platform::Platform,
     rom::Rom,
     wrapping::Wrapping,
@@ -34,6 +37,8 @@ pub struct Setup {
     pub ram_fill: RamFill,
     /// Cartridge RAM at power-on.
     pub cartridge_ram: CartridgeRam,
+    /// The user's firmware, if the core is to run any.
+    pub firmware: Option<FirmwareId>,
     /// The header and padding to run the game with, whichever copy of it is at hand.
     pub wrapping: Wrapping,
 }
@@ -52,6 +57,7 @@ impl Setup {
             ports,
             ram_fill: platform.ram_fills[platform.ram_fills.len() - 1],
             cartridge_ram: CartridgeRam::default(),
+            firmware: None,
             wrapping: Wrapping::of(rom),
         }
     }
@@ -67,6 +73,18 @@ impl Setup {
         })
     }
 
+    /// The same with this firmware, if it fits the game.
+    pub fn with_firmware(self, rom: &Rom, firmware: &Firmware) -> Self {
+        let id = rom.slot_for(firmware).map(|slot| FirmwareId {
+            name: slot.name.into(),
+            hash: firmware.hash(),
+        });
+        Self {
+            firmware: id.or(self.firmware),
+            ..self
+        }
+    }
+
     /// Frames a second.
     pub fn frame_rate(&self) -> f64 {
         self.platform.frame_rate(self.region)
@@ -75,9 +93,12 @@ impl Setup {
     /// The file to give the core: the game as it was crawled, whichever copy `dump` is.
     ///
     /// Fails if this release cannot build the console.
-    pub fn cartridge(&self, dump: &Dump) -> Result<Vec<u8>, ConsoleError> {
+    pub fn cartridge(&self, dump: &Dump) -> Result<Arc<[u8]>, ConsoleError> {
         self.check(dump.platform())?;
-        let file = self.wrapping.around(dump);
+        if self.wrapping == Wrapping::of(dump) {
+            return Ok(dump.shared_file());
+        }
+        let file = self.wrapping.around(dump).map(Arc::from);
         file.ok_or_else(|| ConsoleError::unsupported(RomError::TooLarge))
     }
 
@@ -86,15 +107,38 @@ impl Setup {
         Ok(DumpHash::of(&self.cartridge(dump)?))
     }
 
-    /// The part of it that the core is given.
-    pub fn config(&self) -> Config {
-        Config {
+    /// Its firmware and its saved game, if it has those, each in words with its hash.
+    pub fn given(&self) -> Vec<String> {
+        let firmware = (self.firmware.iter()).map(|id| format!("{} SHA-256 {}", id.name, id.hash));
+        let save = Some(self.cartridge_ram.bytes()).filter(|bytes| bytes.len() > 1);
+        let save = save.map(|bytes| format!("saved game SHA-256 {}", DumpHash::of(bytes)));
+        firmware.chain(save).collect()
+    }
+
+    /// Its firmware, if it has any and that is at hand.
+    pub fn firmware_of<'a>(&self, dump: &'a Dump) -> Option<&'a Firmware> {
+        let hash = self.firmware.as_ref()?.hash;
+        dump.firmware().iter().find(|of| of.hash() == hash)
+    }
+
+    /// Its firmware, if that is not at hand.
+    pub fn missing_firmware(&self, dump: &Dump) -> Option<&FirmwareId> {
+        (self.firmware.as_ref()).filter(|_| self.firmware_of(dump).is_none())
+    }
+
+    /// The part of it that the core is given. Fails if its firmware is not at hand.
+    pub fn config(&self, dump: &Dump) -> Result<Config, ConsoleError> {
+        if let Some(id) = self.missing_firmware(dump) {
+            return Err(ConsoleError::Unsupported(format!("this needs {id}")));
+        }
+        Ok(Config {
             revision: self.revision,
             region: self.region,
             ports: self.ports,
             ram_fill: self.ram_fill,
             cartridge_ram: self.cartridge_ram.clone(),
-        }
+            firmware: (self.firmware_of(dump)).map_or_else(Vec::new, |of| of.bytes().into()),
+        })
     }
 
     fn check(&self, platform: Platform) -> Result<(), ConsoleError> {
@@ -126,5 +170,5 @@ impl Setup {
 
 /// Builds a console at frame zero. This links every core.
 pub fn power_on(dump: &Dump, setup: &Setup) -> Result<Box<dyn Console>, ConsoleError> {
-    (setup.platform.core().power_on)(&setup.cartridge(dump)?, &setup.config())
+    (setup.platform.core().power_on)(&setup.cartridge(dump)?, &setup.config(dump)?)
 }

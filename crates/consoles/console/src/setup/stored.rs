@@ -1,13 +1,13 @@
 //! A setup as it is stored.
 //!
-//! The names of corpora are made from these bytes, so a setup without cartridge RAM must keep its
-//! own. Cartridge RAM goes into a variant of the field for work RAM.
+//! The names of corpora are made from these bytes, so a setup without cartridge RAM or firmware
+//! must keep its own. Those go into variants of the field for work RAM.
 
 use moments_emulator::{CartridgeRam, Device, MAX_PORTS, RamFill, Region};
 use serde::{Deserialize, Serialize};
 
 use super::Setup;
-use crate::{platform::Platform, wrapping::Wrapping};
+use crate::{firmware::FirmwareId, platform::Platform, wrapping::Wrapping};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct StoredSetup {
@@ -27,18 +27,20 @@ enum RamFillAndMore {
     Fceux,
     Ones,
     WithCartridgeRam(RamFill, CartridgeRam),
+    WithFirmware(RamFill, CartridgeRam, FirmwareId),
 }
 
 impl From<Setup> for StoredSetup {
     fn from(setup: Setup) -> Self {
-        let ram_fill = match setup.ram_fill {
-            fill if !setup.cartridge_ram.bytes().is_empty() => {
+        let ram_fill = match (setup.ram_fill, setup.firmware) {
+            (fill, Some(id)) => RamFillAndMore::WithFirmware(fill, setup.cartridge_ram, id),
+            (fill, _) if !setup.cartridge_ram.bytes().is_empty() => {
                 RamFillAndMore::WithCartridgeRam(fill, setup.cartridge_ram)
             }
-            RamFill::Zeros => RamFillAndMore::Zeros,
-            RamFill::Snes9x => RamFillAndMore::Snes9x,
-            RamFill::Fceux => RamFillAndMore::Fceux,
-            RamFill::Ones => RamFillAndMore::Ones,
+            (RamFill::Zeros, _) => RamFillAndMore::Zeros,
+            (RamFill::Snes9x, _) => RamFillAndMore::Snes9x,
+            (RamFill::Fceux, _) => RamFillAndMore::Fceux,
+            (RamFill::Ones, _) => RamFillAndMore::Ones,
         };
         Self {
             platform: setup.platform,
@@ -54,12 +56,14 @@ impl From<Setup> for StoredSetup {
 
 impl From<StoredSetup> for Setup {
     fn from(stored: StoredSetup) -> Self {
-        let (ram_fill, cartridge_ram) = match stored.ram_fill {
-            RamFillAndMore::Zeros => (RamFill::Zeros, CartridgeRam::default()),
-            RamFillAndMore::Snes9x => (RamFill::Snes9x, CartridgeRam::default()),
-            RamFillAndMore::Fceux => (RamFill::Fceux, CartridgeRam::default()),
-            RamFillAndMore::Ones => (RamFill::Ones, CartridgeRam::default()),
-            RamFillAndMore::WithCartridgeRam(fill, ram) => (fill, ram),
+        let plain = |fill| (fill, CartridgeRam::default(), None);
+        let (ram_fill, cartridge_ram, firmware) = match stored.ram_fill {
+            RamFillAndMore::Zeros => plain(RamFill::Zeros),
+            RamFillAndMore::Snes9x => plain(RamFill::Snes9x),
+            RamFillAndMore::Fceux => plain(RamFill::Fceux),
+            RamFillAndMore::Ones => plain(RamFill::Ones),
+            RamFillAndMore::WithCartridgeRam(fill, ram) => (fill, ram, None),
+            RamFillAndMore::WithFirmware(fill, ram, id) => (fill, ram, Some(id)),
         };
         Self {
             platform: stored.platform,
@@ -69,6 +73,7 @@ impl From<StoredSetup> for Setup {
             ports: stored.ports,
             ram_fill,
             cartridge_ram,
+            firmware,
             wrapping: stored.wrapping,
         }
     }

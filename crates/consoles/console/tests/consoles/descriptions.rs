@@ -2,11 +2,11 @@
 
 use moments_console::{Device, Dump, Input, MAX_PORTS, Output, Platform, Rom, Setup, power_on};
 
-use crate::games::{SNES, nes};
+use crate::games::{GBA, SNES, nes};
 
 #[test]
 fn every_core_matches_its_description() {
-    let roms = [SNES, &nes()].map(|file| Rom::load(file).unwrap());
+    let roms = [SNES, &nes(), GBA].map(|file| Rom::load(file).unwrap());
     for &platform in Platform::ALL {
         assert_eq!(Platform::from_id(platform.name), Some(platform));
         assert!(platform.ports.len() <= MAX_PORTS);
@@ -42,6 +42,8 @@ fn bus_addresses_and_offsets_name_the_same_bytes() {
     assert_eq!(snes.bus_address(0x1_0000), Some(0x7F_0000));
     assert_eq!(Platform::Nes.bus_address(0x7FF), Some(0x7FF));
     assert_eq!(Platform::Nes.bus_address(0x800), None);
+    assert_eq!(Platform::Gba.ram_offset(0x0300_0010), Some(0x4_0010));
+    assert_eq!(Platform::Gba.bus_address(0x3_FFFF), Some(0x0203_FFFF));
 }
 
 #[test]

@@ -1,4 +1,5 @@
 pub const SNES: &[u8] = include_bytes!("../../../../../assets/demo/demo.sfc");
+pub const GBA: &[u8] = include_bytes!("../../../../../tests/gba/rover.gba");
 
 /// A NES game that shifts pad one into $00, sums it into $01 and shows that as the backdrop.
 /// Holding A and nothing else runs an opcode that halts the CPU.

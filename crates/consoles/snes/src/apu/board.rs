@@ -1,12 +1,13 @@
 //! What the SPC700 addresses: RAM, the registers at `$F0-$FF`, and the boot program's window.
 
+use moments_emulator::{Registers, Transfer};
+
 use super::dsp::Dsp;
 use super::port::Port;
 use super::timer::Timer;
 use super::{CYCLES_PER_SAMPLE, RAM_BYTES, Ram, boot, spc700};
 use crate::idle::LoopWatch;
 use crate::revision::Quirks;
-use crate::state::{Registers, Transfer};
 
 /// The longest idle turn that is looked for, in cycles.
 const LONGEST_TURN: u64 = 512;

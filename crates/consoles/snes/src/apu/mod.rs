@@ -9,9 +9,10 @@ mod port;
 pub(crate) mod spc700;
 mod timer;
 
+use moments_emulator::{Registers, Transfer};
+
 use crate::config::Region;
 use crate::revision::Quirks;
-use crate::state::{Registers, Transfer};
 use board::Board;
 use spc700::Spc700;
 

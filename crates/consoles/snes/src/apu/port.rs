@@ -1,6 +1,6 @@
 //! One direction of a port between the two processors, either of which may be a little ahead.
 
-use crate::state::registers;
+use moments_emulator::registers;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Port {

@@ -1,6 +1,6 @@
 //! One of the sound module's timers, computed from the time when it is looked at.
 
-use crate::state::registers;
+use moments_emulator::registers;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Timer {

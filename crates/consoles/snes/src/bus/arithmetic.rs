@@ -2,7 +2,7 @@
 //!
 //! They do so in the result registers, so a program that reads too early sees a partial result.
 
-use crate::state::{Registers, Transfer, registers};
+use moments_emulator::{Registers, Transfer, registers};
 
 pub(super) struct Arithmetic {
     pub multiplicand: u8,

@@ -1,8 +1,9 @@
 //! The eight DMA channels, which move bytes between the A bus and the B bus while the CPU waits:
 //! a block at once, or a few in each horizontal blank (HDMA).
 
+use moments_emulator::registers;
+
 use super::{Bus, FAST, PAGE, SLOW, WORK_RAM, io};
-use crate::state::registers;
 
 /// What HDMA costs a line in which any channel is active, besides its bytes, where
 /// instructions run whole. It is a cycle to start, and a typical wait for the two clocks.

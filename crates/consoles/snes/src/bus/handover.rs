@@ -4,8 +4,9 @@
 //! then waits for the next tick of its own clock, which has eight master cycles. Afterwards the
 //! CPU waits until it has lost a whole number of the cycle that it was about to run.
 
+use moments_emulator::registers;
+
 use super::{Bus, SLOW};
-use crate::state::registers;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Stage {

@@ -1,9 +1,10 @@
 //! The vertical-blank NMI and the H/V timer IRQ.
 
+use moments_emulator::registers;
+
 use super::NEVER;
 use super::timing::LINE;
 use crate::revision::Quirks;
-use crate::state::registers;
 
 /// The NMI flag rises this long after the line starts.
 const NMI_FLAG_DELAY: u32 = 2;

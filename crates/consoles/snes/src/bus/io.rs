@@ -1,8 +1,9 @@
 //! The registers at `$2000-$5FFF`: the B bus, and those inside the CPU's package.
 
+use moments_emulator::registers;
+
 use super::arithmetic::Arithmetic;
 use super::{Bus, WORK_RAM};
-use crate::state::registers;
 
 const CPU_VERSION: u8 = 2;
 const JOYPAD_READ_LENGTH: u32 = 4224;

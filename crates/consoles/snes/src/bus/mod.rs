@@ -15,6 +15,8 @@ mod skip;
 mod stepper;
 mod timing;
 
+use moments_emulator::{Registers, Transfer, registers};
+
 use crate::apu::Apu;
 use crate::cartridge::{Cartridge, Mapped};
 use crate::config::{Config, Region};
@@ -23,7 +25,6 @@ use crate::cpu;
 use crate::idle::LoopWatch;
 use crate::ppu::Ppu;
 use crate::revision::Quirks;
-use crate::state::{Registers, Transfer, registers};
 use accesses::NotedAccesses;
 use dma::Dma;
 use handover::Handover;

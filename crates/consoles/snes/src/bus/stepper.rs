@@ -3,11 +3,12 @@
 //! That is close to an interrupt or a transfer, and while the multiplier works. Elsewhere whole
 //! instructions run on the plain [`Bus`], with the same result.
 
+use moments_emulator::registers;
+
 use super::handover::Stage;
 use super::timing::REFRESH_LENGTH;
 use super::{Bus, EXTRA_SLOW, FAST, NEVER, SLOW, WORK_RAM};
 use crate::cpu::{self, Activity, Bus as _, Cpu, Vector};
-use crate::state::registers;
 
 /// No instruction has more than nine cycles.
 const LONGEST_INSTRUCTION: u32 = 9 * EXTRA_SLOW;

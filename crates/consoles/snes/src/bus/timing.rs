@@ -4,12 +4,13 @@
 //! length that does not depend on when it was handled. HDMA's length does depend on the CPU's
 //! cycle, so its events only ask for the bus, unless instructions run whole.
 
+use moments_emulator::registers;
+
 use super::handover::HdmaTask;
 use super::{Bus, FAST, NEVER, SLOW};
 use crate::config::Region;
 use crate::cpu::{Activity, Bus as _, Cpu, Vector};
 use crate::ppu::Position;
-use crate::state::registers;
 
 /// Master cycles in an ordinary line.
 pub(super) const LINE: u32 = 1364;

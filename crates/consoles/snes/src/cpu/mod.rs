@@ -5,8 +5,9 @@ mod alu;
 mod control;
 mod execute;
 
+use moments_emulator::registers;
+
 use crate::idle::Snapshot;
-use crate::state::registers;
 
 /// What the CPU is wired to. Addresses have 24 bits.
 pub(crate) trait Bus {

@@ -15,9 +15,10 @@ mod settings;
 mod sprites;
 mod window;
 
+use moments_emulator::{Registers, Transfer};
+
 use crate::config::Region;
 use crate::revision::Quirks;
-use crate::state::{Registers, Transfer};
 use compose::Renderer;
 pub use picture::Frame;
 use picture::Picture;

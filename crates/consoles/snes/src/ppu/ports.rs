@@ -1,8 +1,9 @@
 //! Reads and writes of `$2100-$213F`.
 
+use moments_emulator::registers;
+
 use super::{Position, Ppu, VRAM_WORDS};
 use crate::config::Region;
-use crate::state::registers;
 
 const PPU1_VERSION: u8 = 1;
 const PPU2_VERSION: u8 = 3;

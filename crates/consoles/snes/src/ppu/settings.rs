@@ -1,6 +1,6 @@
 //! The registers that describe the picture, kept as they were written.
 
-use crate::state::registers;
+use moments_emulator::registers;
 
 #[derive(Default)]
 pub(super) struct Settings {

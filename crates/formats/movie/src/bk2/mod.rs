@@ -54,6 +54,8 @@ enum Column<'a> {
     Subframe,
     /// When within the frame a reset falls.
     ResetDelay,
+    /// Tilt or light, which mGBA records whether or not the cartridge has a sensor.
+    Sensor(&'a str),
     /// A port, a pad there, and the button.
     Button(usize, usize, Buttons),
     MouseX,
@@ -166,7 +168,13 @@ fn read_header(header: &Header) -> Result<Movie, MovieError> {
     } else if header.get("MomentsCore").is_some() {
         "Moments".to_owned()
     } else {
-        let words = ["BizHawk", version.trim_start_matches("Version "), core];
+        // GBAHawk is a program of its own, made from BizHawk.
+        let is_gbahawk = (header.get("MovieVersion")).is_some_and(|of| of.starts_with("GBAHawk"));
+        let version = version.trim_start_matches("Version ");
+        let words = match is_gbahawk {
+            true => ["GBAHawk", version, ""],
+            false => ["BizHawk", version, core],
+        };
         words
             .into_iter()
             .filter(|word| !word.is_empty())
@@ -191,6 +199,7 @@ fn read_header(header: &Header) -> Result<Movie, MovieError> {
         let (core, revision) = value.split_once(' ')?;
         Some((printable(core), revision.trim().parse().ok()?))
     });
+    movie.firmware = header.get("MomentsFirmware").map(printable);
     let named_fill = RAM_FILLS
         .iter()
         .find(|(name, _)| header.get("MomentsRamFill") == Some(name));
@@ -234,7 +243,7 @@ fn usual_log_key(platform: Platform, row: &str) -> String {
         .split('|')
         .filter(|group| !group.trim().is_empty())
         .count();
-    let second = if groups > 2 {
+    let second = if groups > 2 && platform.ports.len() > 1 {
         Device::Pad
     } else {
         Device::None
@@ -267,14 +276,22 @@ fn read_column<'a>(
     movie: &mut Movie,
 ) -> Column<'a> {
     let place = |(player, control)| Some((players(ports).nth(player)?, control));
+    // A handheld has one player, whose number some cores leave out and others give to its switch.
+    let is_handheld = platform.ports.len() == 1;
+    let name = name
+        .strip_prefix("P1 ")
+        .filter(|_| is_handheld)
+        .unwrap_or(name);
     let ((port, pad), control) = match player_and_control(name).and_then(place) {
         Some(found) => found,
+        None if is_handheld && BUTTONS.iter().any(|(known, ..)| *known == name) => ((0, 0), name),
         None => {
             return match name {
                 "Reset" => Column::Reset,
                 "Power" => Column::Power,
                 "Subframe" => Column::Subframe,
                 "Reset Instruction" | "Reset Cycle" => Column::ResetDelay,
+                "Tilt X" | "Tilt Y" | "Tilt Z" | "Light Sensor" => Column::Sensor(name),
                 _ => Column::Unknown(name),
             };
         }
@@ -318,6 +335,7 @@ fn read_row(row: &str, columns: &[Column], movie: &mut Movie) -> Option<(Input, 
             Column::MouseY => input.mouse.dy = mouse_step(axis?),
             Column::MouseLeft => input.mouse.left = pressed,
             Column::MouseRight => input.mouse.right = pressed,
+            Column::Sensor(name) if axis != Some(0) => movie.rule_out_device(name),
             // A spare button that is never pressed does no harm.
             Column::Unknown(name) if pressed || axis.is_some() => movie.rule_out_device(name),
             _ => {}
@@ -351,6 +369,10 @@ pub(crate) fn pad_columns(
 }
 
 fn log_key(platform: Platform, ports: [Device; MAX_PORTS]) -> String {
+    if platform.ports.len() == 1 {
+        let buttons = pad_columns(platform).map(|(name, ..)| format!("{name}|"));
+        return format!("#{}Power|", String::from_iter(buttons));
+    }
     let mut key = String::from("#Reset|Power|");
     for (player, (port, _)) in (1..).zip(players(ports)) {
         let names = match ports[port] {

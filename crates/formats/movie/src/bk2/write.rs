@@ -34,6 +34,7 @@ pub fn write_bk2(
     let (core, sync_settings) = bizhawk::core_for(setup).unzip();
     // Copies of a game differ in their headers, and the hash that BizHawk wants covers the header.
     let headerless = (rom.headerless() != rom.file()).then(|| Checksum::sha1(rom.headerless()));
+    let firmware = setup.firmware.as_ref().map(|id| id.hash.to_string());
     let is_pal = setup.region == Region::Pal;
     let (cartridge_fill, save) = match setup.cartridge_ram.bytes() {
         [] => (String::new(), None),
@@ -53,6 +54,7 @@ pub fn write_bk2(
         ("StartsFromSaveRam", save.map_or("", |_| "True")),
         ("MomentsCartridgeFill", &cartridge_fill),
         ("MomentsCore", &format!("{} {}", setup.core, setup.revision)),
+        ("MomentsFirmware", &firmware.unwrap_or_default()),
         ("MomentsRamFill", fill.map_or("zeros", |(name, _)| name)),
         (
             "MomentsHeaderlessSHA1",
@@ -97,6 +99,11 @@ pub(crate) fn zip_members(members: &[(&str, &[u8])]) -> zip::result::ZipResult<V
 
 fn write_row(platform: Platform, ports: [Device; MAX_PORTS], input: &Input) -> String {
     let mark = |pressed: bool, letter: char| if pressed { letter } else { '.' };
+    if platform.ports.len() == 1 {
+        let held = |(_, letter, button)| mark(input.pads[0].contains(button), letter);
+        let buttons = String::from_iter(pad_columns(platform).map(held));
+        return format!("|{buttons}{}|\n", mark(input.reset != Reset::None, 'P'));
+    }
     let mut row = String::from(match input.reset {
         Reset::None => "|..|",
         Reset::Soft => "|r.|",

@@ -75,8 +75,8 @@ pub struct GameEntry {
     pub dump_sha256: Option<DumpHash>,
     /// The licence in its profile.
     pub licence: Option<String>,
-    /// Its [`RomFile`], if the profile allows the site to hold it.
-    pub rom: Option<Address>,
+    /// The [`RomFile`]s that make up its ROM, if the profile allows the site to hold it.
+    pub rom: Vec<Address>,
     /// The variables in its profile, in the order of [`crate::Columns`].
     pub variables: Vec<Variable>,
     /// Its corpora, in order of name.
@@ -115,9 +115,14 @@ pub struct CorpusEntry {
     pub bytes: u64,
 }
 
-/// A game's clean file, as [`Rom::load`] takes it.
+/// A game's clean file, as [`Rom::load`] takes it. On a site, it is one part of that.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RomFile(#[serde(with = "serde_bytes")] pub Vec<u8>);
+
+impl RomFile {
+    /// Some hosts refuse a file of more than 10 MB.
+    pub const PART_BYTES: usize = 8 << 20;
+}
 
 impl Stored for RomFile {
     const KIND: Kind = Kind {

@@ -58,7 +58,7 @@ impl From<GameEntry> for super::GameEntry {
             rom_hash: game.rom_hash,
             dump_sha256: None,
             licence: game.licence,
-            rom: game.rom,
+            rom: Vec::from_iter(game.rom),
             variables: game.variables,
             corpora: game.corpora,
             cover: None,

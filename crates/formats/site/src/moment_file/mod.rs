@@ -138,6 +138,7 @@ mod tests {
                 ports: [Device::Pad; 2],
                 ram_fill: RamFill::Zeros,
                 cartridge_ram: CartridgeRam::default(),
+                firmware: None,
                 wrapping: Wrapping::default(),
             },
             inputs,

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::{
     Context,
     capture::CaptureArgs,
-    emulation::{ConsoleArgs, MovieHashArgs, rom_extensions},
+    emulation::{ConsoleArgs, MovieHashArgs, equip, rom_extensions},
 };
 
 #[derive(clap::Args)]
@@ -43,7 +43,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let rom = load_rom(&args.rom)?.rom;
+    let rom = equip(load_rom(&args.rom)?.rom, args.console.choice())?;
     let rules = args.movie_hash.rules(args.console.choice());
     let load = |path| load_movie(path)?.assigned_to(&rom, rules);
     let movie = args.movie.as_deref().map(load).transpose()?;

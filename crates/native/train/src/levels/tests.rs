@@ -1,11 +1,11 @@
-use moments_blend::{Corpus, Game, Model, Outline};
+use moments_blend::{Corpus, Game, Model, Silhouette};
 use moments_level::Tile;
 use moments_stored::encode;
 
 use super::*;
 
 fn similarity(a: &Level, b: &Level) -> f32 {
-    Outline::of(a).similarity(&Outline::of(b))
+    Silhouette::of(a).similarity(&Silhouette::of(b))
 }
 
 fn corpus() -> Corpus {

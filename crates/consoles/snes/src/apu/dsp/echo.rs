@@ -1,7 +1,8 @@
 //! The echo: a delay line in sound RAM, read through an eight-tap filter.
 
+use moments_emulator::registers;
+
 use super::{BATCH, Ram, clamp, scale};
-use crate::state::registers;
 
 const TAPS: usize = 8;
 

@@ -1,6 +1,6 @@
 //! A voice's volume envelope, and the rates that pace it and the noise.
 
-use crate::state::registers;
+use moments_emulator::registers;
 
 /// The shared counter runs down through this many values, a multiple of every period.
 pub(super) const COUNTER_RANGE: u32 = 0x7800;

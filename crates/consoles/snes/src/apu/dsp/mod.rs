@@ -8,8 +8,9 @@ mod envelope;
 mod gauss;
 mod voice;
 
+use moments_emulator::registers;
+
 use super::Ram;
-use crate::state::registers;
 use echo::{Echo, EchoControls};
 use envelope::{COUNTER_RANGE, until_firing};
 use voice::{Controls, Voice};

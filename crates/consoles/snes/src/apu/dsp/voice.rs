@@ -1,9 +1,10 @@
 //! One of the eight voices: BRR decoding, pitch and interpolation.
 
+use moments_emulator::registers;
+
 use super::envelope::{Envelope, Phase};
 use super::gauss::WEIGHTS;
 use super::{Ram, clamp, counter_after};
-use crate::state::registers;
 
 /// A position counts 4096ths of a sample; past this, four more samples are decoded.
 const GROUP: u32 = 0x4000;

@@ -4,8 +4,9 @@ mod alu;
 mod execute;
 mod instructions;
 
+use moments_emulator::registers;
+
 use crate::idle::Snapshot;
-use crate::state::registers;
 
 /// What the SPC700 is wired to. Each access takes a cycle.
 pub(crate) trait Bus {

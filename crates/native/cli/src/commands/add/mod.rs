@@ -18,7 +18,7 @@ use crate::{
     commands::index,
     context::warn,
     crawling::{CrawlArgs, CrawlText, warn_if_frozen},
-    emulation::MovieHashArgs,
+    emulation::{MovieHashArgs, equip},
     failures::Failures,
     guiding::{GuideArgs, GuideText, guide, open_trace},
 };
@@ -93,6 +93,13 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         failures.note(&error.into());
     }
     let (games, skipped) = (collection.games, skipped::tell(&collection.skipped));
+    if options.console.firmware.is_some() {
+        let fits = |game: &FoundGame| equip(load_rom(&game.path)?.rom, options.console);
+        // If it fits no game, the first says why.
+        if !games.iter().any(|game| fits(game).is_ok()) {
+            fits(&games[0])?;
+        }
+    }
     let guide = args.guide.guide.as_deref();
     if let Some(guide) = guide {
         ensure!(
@@ -163,6 +170,7 @@ fn add(
     context: &Context,
 ) -> Result<Added> {
     let LoadedRom { rom, stem } = load_rom(&found.path)?;
+    let rom = options.console.equip(rom);
     let profile = found.profile.as_ref().map(|(_, profile)| profile);
     let game = (library.add_game(&rom, &stem, profile)).map_err(CrawlError::from)?;
     game.profile_notes().iter().for_each(warn);

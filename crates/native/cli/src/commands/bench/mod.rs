@@ -80,7 +80,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let mut games = Vec::new();
     for path in &args.roms {
         let name = path.display().to_string();
-        let rom = load_rom(path)?.rom;
+        let rom = args.console.choice().equip(load_rom(path)?.rom);
         let setup = setup_for(&rom, None, args.console.choice())?;
         let (figures, state_hash) = measure(&rom, &setup, &inputs).with_context(|| name.clone())?;
         let peer = args.peer.as_ref().and_then(|core| {

@@ -285,7 +285,7 @@ fn text(rows: &[(&ReadBot, Statistics)]) -> String {
                 .get(of)
                 .map_or("-".into(), |value| format!("{value:.1}"))
         });
-        lines.push([&[bot.file.name.clone()], &cells[..]].concat());
+        lines.push([bot.file.name.clone()].into_iter().chain(cells).collect());
     }
     table::aligned(&lines)
 }

@@ -23,7 +23,7 @@ use serde::Serialize;
 use crate::commands::coverage::{current_model, variable};
 use crate::context::warn;
 use crate::crawling::{CrawlArgs, CrawlText, advise_indexing, warn_if_frozen};
-use crate::emulation::MovieHashArgs;
+use crate::emulation::{MovieHashArgs, equip};
 use crate::guiding::{GuideArgs, GuideText, guide};
 use crate::{Context, game_argument};
 
@@ -387,6 +387,7 @@ impl Args {
 impl Loaded {
     fn read(args: &Args, context: &Context) -> Result<Self> {
         let LoadedRom { rom, stem } = game_argument::load(&args.rom, context)?;
+        let rom = equip(rom, args.crawl.options().console)?;
         let profile = args
             .profile
             .as_ref()
@@ -424,6 +425,9 @@ impl Loaded {
             .as_ref()
             .map(|library| library.game_with(rom.hash()));
         let known = known.transpose()?.flatten();
+        // A corpus to start from may need the firmware that the library has.
+        let held = known.as_ref().and_then(|game| game.rom().ok());
+        let rom = rom.with_firmware(held.iter().flat_map(|held| held.firmware()).cloned());
         let mut loaded = Self {
             rom,
             stem,
