@@ -66,7 +66,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         index.pages(index.passages_of(&[0; 32])).for_each(drop);
         Words::new("game over").map(|words| index.shards_for(&words));
     });
-    check(data, |shard: TermShard| _ = Words::new("game over").map(|words| words.estimate(&[&shard], 100)));
+    check(data, |shard: TermShard| {
+        _ = Words::new("game over").map(|words| words.estimate(&[&shard], 100))
+    });
     check(data, |shard: Shard| {
         scan(&shard.vectors);
         for row in 0..shard.vectors.len() {

@@ -18,7 +18,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             link.inputs().ok();
         }
     }
-    if let Some(bot) = Source::read(text).ok().and_then(|source| source.bot.within_limits().ok()) {
+    if let Some(bot) = Source::read(text)
+        .ok()
+        .and_then(|source| source.bot.within_limits().ok())
+    {
         assert_eq!(Source::read(&bot.to_string()).unwrap().bot, bot);
         Program::new(&bot, Platform::Snes, &[]).ok();
         let mut cases = CaseBase::default();

@@ -87,7 +87,7 @@ fn a_bad_file_is_named_with_its_cause_and_the_library_is_untouched() {
     let cases = [
         ("empty.sfc", "empty.sfc", "empty"),
         ("cut.sfc", "cut.sfc", "truncated"),
-        ("letter.nes", "letter.nes", "not a SNES or NES ROM"),
+        ("letter.nes", "letter.nes", "not a SNES, NES or GBA ROM"),
         ("absent.sfc", "absent.sfc", "No such file"),
         ("demo.sfc --profile far.toml", "far.toml", "past the end"),
         ("demo.sfc --movie letter.nes", "letter.nes", "movie"),

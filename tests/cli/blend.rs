@@ -39,7 +39,7 @@ fn build_and_finish(sandbox: &Sandbox, text: &str) -> Inputs {
     let rom = Rom::load(&sandbox.read("stage.sfc")).unwrap();
     sandbox.write(
         "win.bk2",
-        moments_movie::write_bk2(&rom, &moments_stage::setup(), &inputs, "", "").unwrap(),
+        moments_movie::write_bk2(&rom, &moments_stage::setup(&rom), &inputs, "", "").unwrap(),
     );
     inputs
 }

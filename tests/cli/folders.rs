@@ -80,9 +80,13 @@ fn each_skipped_file_is_named_with_the_reason() {
         (
             "papers.zip",
             &zip(&[("a.txt", b"a")]),
-            "holds no SNES or NES ROM",
+            "holds no SNES, NES or GBA ROM",
         ),
-        ("pocket.gb", b"", "a .gb file is no SNES or NES cartridge"),
+        (
+            "pocket.gb",
+            b"",
+            "a .gb file is no SNES, NES or GBA cartridge",
+        ),
         ("readme.txt", b"Dumped in 1998.", "neither a ROM"),
     ];
     for (name, bytes, _) in cases {

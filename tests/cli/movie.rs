@@ -53,11 +53,11 @@ fn a_movie_of_any_platform_is_described() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "RUN.TXT",
-        snes_bk2("Platform GBA\nAuthor Ann, Bo", "|..|\n|..|\n"),
+        snes_bk2("Platform N64\nAuthor Ann, Bo", "|..|\n|..|\n"),
     );
     let described = sandbox.json("movie RUN.TXT");
     let fields = ["format", "platform", "frames", "authors"].map(|name| &described[name]);
-    assert_eq!(json!(fields), json!(["bk2", "gba", 2, ["Ann", "Bo"]]));
+    assert_eq!(json!(fields), json!(["bk2", "n64", 2, ["Ann", "Bo"]]));
 }
 
 /// `MOMENTS_TEST_ROMS/movies` holds movies and `expected.tsv`: a heading, then file and frames.

@@ -45,7 +45,7 @@ impl Playthrough {
         };
         let rom = stages::cartridge(stage, caller).await?;
         Ok(Self {
-            script: Script::new(rom.hash(), moments_stage::setup(), link.inputs()?, None),
+            script: Script::new(rom.hash(), moments_stage::setup(&rom), link.inputs()?, None),
             title: "Wicklight stage".into(),
             source_name: "stage".into(),
             dump_sha256: Some(rom.sha256()),

@@ -42,7 +42,9 @@ done:
     lda on_ground
     bne tread
     lda was_rising
-    bpl done
+    bmi rose
+    unless_pressed PAD_JUMP, done       ; under a low ceiling, a jump ends in its first frame
+rose:
     lda speed_y
     beq bump
 done:

@@ -15,7 +15,8 @@ pub struct Wrapping {
 }
 
 impl Wrapping {
-    pub(crate) fn of(dump: &Dump) -> Self {
+    /// What this copy has around the game.
+    pub fn of(dump: &Dump) -> Self {
         let (header, padding) = dump.margins();
         Self::new(header, padding)
     }

@@ -47,7 +47,9 @@ fn the_agent_walks_where_it_can_and_jumps_where_it_must() {
         ["------", "PPoPPP", "XXXXXX"]
     );
     let over_a_gap = marked(&["XXXX--XXXX"]);
-    assert_eq!((&over_a_gap[13][..3], &over_a_gap[12][4..6]), ("PPP", "PP"));
+    assert_eq!(&over_a_gap[13][..6], "PPPP--");
+    let is_leapt = |x: usize| over_a_gap[..13].iter().any(|row| &row[x..=x] == "P");
+    assert_eq!([0, 4, 5].map(is_leapt), [false, true, true]);
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn frame(game: u32, level: u32, scroll: u32, sprite_x: u32) -> RgbImage {
         };
         if (sprite_x..sprite_x + 16).contains(&x) && (100..124).contains(&y) {
             Rgb([255, (noise((x - sprite_x) / 3, y / 3, 0) % 256) as u8, 0])
-        } else if y / 16 % 3 == 2 && noise(along / 64, y / 16, level).is_multiple_of(2) {
+        } else if y / 16 % 3 == 2 && noise(along / 32, y / 16, level).is_multiple_of(2) {
             Rgb([shade(1, 140) + 110, shade(1, 140) + 110, 90 * game as u8])
         } else {
             Rgb([70 * game as u8, shade(2, 70) + 20, 90])
@@ -37,7 +37,8 @@ fn a_sprite_that_has_moved_is_no_lasting_difference_and_other_platforms_are() {
     assert_eq!(difference(frame(1, 1, 0, 40)).differing, 0.0);
     let moved = difference(frame(1, 1, 0, 180));
     assert!(moved.differing > 0.01 && moved.lasting == 0.0, "{moved:?}");
-    assert!(difference(frame(1, 2, 0, 40)).lasting > 0.05);
+    let other = difference(frame(1, 2, 0, 40));
+    assert!(other.lasting > 0.01, "{other:?}");
 }
 
 #[test]

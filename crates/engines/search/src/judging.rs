@@ -56,7 +56,8 @@ impl Judging {
 
     /// The frame, the place, or neither.
     pub(crate) fn of_frame(&self, difference: &Difference) -> Match {
-        match self.place.odds(&place_evidence(difference)) > 0.0 {
+        // Every game has blank frames, so one that shares no detail shows no place.
+        match difference.agreeing > 0.0 && self.place.odds(&place_evidence(difference)) > 0.0 {
             true if difference.is_nothing() => Match::Frame,
             true => Match::Place,
             false => Match::None,

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use moments_console::{CartridgeRam, Device, Input, Inputs, Platform, Region, Setup, Wrapping};
+use moments_console::{
+    CartridgeRam, Device, Dump, Input, Inputs, Platform, Region, Setup, Wrapping,
+};
 use moments_level::{MAX_COLUMNS, Physics, ROWS, Stage, Tile};
 
 use crate::{BANK_BYTES, TEMPLATE, TILE_PIXELS, looks::Looks};
@@ -80,7 +82,7 @@ fn put_words(rom: &mut [u8], offset: usize, words: &[u16]) {
 }
 
 /// The console that a stage's link is played on.
-pub fn setup() -> Setup {
+pub fn setup(cartridge: &Dump) -> Setup {
     let platform = Platform::Snes;
     Setup {
         platform,
@@ -91,7 +93,7 @@ pub fn setup() -> Setup {
         ram_fill: platform.ram_fills[REVISION as usize - 1],
         cartridge_ram: CartridgeRam::default(),
         firmware: None,
-        wrapping: Wrapping::default(),
+        wrapping: Wrapping::of(cartridge),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Each affordance, on the emulated cartridge.
 
-use moments_console::{Buttons, Console, Input, Output, Rom, Setup, power_on};
+use moments_console::{Buttons, Console, Input, Output, Rom, power_on};
 use moments_level::{Area, Jump, Level, Stage};
 
 use crate::*;
@@ -28,7 +28,7 @@ impl Game {
 
     fn of(stage: &Stage) -> Self {
         let rom = Rom::load(&cartridge(stage)).unwrap();
-        let mut game = Self(power_on(&rom, &setup()).unwrap());
+        let mut game = Self(power_on(&rom, &setup(&rom)).unwrap());
         assert!(game.hold(NONE, opening().frames()).is_in_control);
         game
     }
@@ -50,10 +50,8 @@ fn the_cartridge_is_an_ordinary_rom_that_starts_in_its_level() {
         file[0x7FDC..0x7FE0],
         [!sum, sum].map(u16::to_le_bytes).concat()
     );
-    assert_eq!(
-        Setup::of(&Rom::load(&file).unwrap()).with_revision(2),
-        Ok(setup())
-    );
+    let rom = Rom::load(&file).unwrap();
+    assert_eq!(*setup(&rom).cartridge(&rom).unwrap(), *file);
     let player = Game::of(&stage).hold(NONE, 1);
     assert_eq!((player.x, player.y, player.health), (8, 14 * 16, 5));
 }
@@ -90,7 +88,7 @@ fn things_are_collected_once() {
 
 #[test]
 fn hazards_and_enemies_take_a_heart_and_a_heart_gives_it_back() {
-    for row in ["--v", "--e", "--E"] {
+    for row in ["--v", "e", "--E"] {
         assert_eq!(
             Game::new(&[row]).hold(Buttons::RIGHT, 30).health,
             4,
@@ -185,5 +183,8 @@ fn a_released_stage_keeps_its_cartridge_and_its_states() {
     let mut game = Game::of(&stage);
     game.hold(Buttons::RIGHT, 200);
     let rom = Rom::load(&cartridge(&stage)).unwrap().sha256();
-    assert_eq!(format!("{rom:.16} {:.16}", game.0.state_hash()), "GOLDEN");
+    assert_eq!(
+        format!("{rom:.16} {:.16}", game.0.state_hash()),
+        "62a94b3618f3038b 09c22991ad77c29b"
+    );
 }

@@ -95,7 +95,8 @@ pub fn playtest(
 /// The play from power-on that finishes a stage without fainting, if some is found. The search is best
 /// first, and prefers to be far along `guide`, which is the agent's path.
 pub fn finish(stage: &Stage, guide: &[Cell]) -> Option<Inputs> {
-    let mut console = power_on(&*Rom::load(&cartridge(stage)).ok()?, &setup()).ok()?;
+    let rom = Rom::load(&cartridge(stage)).ok()?;
+    let mut console = power_on(&rom, &setup(&rom)).ok()?;
     let start = opening();
     start.play(&mut *console, Output::NONE);
 
