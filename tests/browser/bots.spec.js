@@ -196,6 +196,11 @@ test("bots outlast a reload and a second tab, join the shelf, and travel in a li
   await page.bringToFront();
   await addState(page, "again", []);
   await expect(button(page, "Remove")).toHaveCount(2);
+  // Storing an edit takes a few milliseconds.
+  await expect(async () => {
+    await second.reload();
+    await expect(state(second, "again")).toBeVisible({ timeout: 5000 });
+  }).toPass();
   await page.reload();
   await expect(states(page)).toHaveText([/^run/, /^jump/, /^first tab/, /^again/]);
   await expect(card(page, "<i>mine")).toContainText("Yours · run, jump, first tab, second tab");

@@ -34,7 +34,7 @@ test("every file of the app is under 9.8 MB, and Netlify's limits let it be publ
   }
 });
 
-test("each core, the lab and the model's runtime are in one program only", () => {
+test("each core, the tracker and the model's runtime are only in the programs that use them", () => {
   const app = required("MOMENTS_APP");
   // The messages of panics name the source files that a program was built from.
   const holders = (path) =>
@@ -42,7 +42,8 @@ test("each core, the lab and the model's runtime are in one program only", () =>
   expect(holders("snes/src/ppu/")).toEqual(["core-snes"]);
   expect(holders("gba/src/ppu/")).toEqual(["core-gba"]);
   expect(holders("tetanes-core")).toEqual(["core-nes"]);
-  expect(holders("engines/lab/src/")).toEqual(["lab"]);
+  // Bots see with the lab's tracker.
+  expect(holders("engines/lab/src/objects/")).toEqual(["lab", "replay-worker"]);
   expect(holders("tract-core")).toEqual(["search-worker"]);
 });
 
@@ -132,7 +133,9 @@ test.describe("without a service worker, which would stand between the page and 
 });
 
 test.describe("offline", () => {
-  const WITH_SNES = ["bot-editor", "core-snes", "lab", "lab-panel", "replay-worker", "search-panels", "search-worker"];
+  const TOOLS = ["blend-model", "blend-panel", "bot-editor", "lab", "lab-panel", "search-panels", "stage"];
+  const withCores = (...ids) => [...TOOLS, "replay-worker", "search-worker", ...ids.map((id) => `core-${id}`)].sort();
+  const WITH_SNES = withCores("snes");
   const row = (page, title) => page.getByRole("listitem").filter({ hasText: title });
   const keptFiles = (page) =>
     page.evaluate(async (name) => (await (await caches.open(name)).keys()).map(({ url }) => url), KEPT);
@@ -149,14 +152,14 @@ test.describe("offline", () => {
     await keep(page, "Wicklight");
     expect(await keptPrograms(page)).toEqual(WITH_SNES);
     await keep(page, "Pong");
-    expect(await keptPrograms(page)).toEqual(["core-nes", ...WITH_SNES]);
+    expect(await keptPrograms(page)).toEqual(withCores("nes", "snes"));
     await button(row(page, "Pong"), "Stop keeping").click();
     await expect.poll(() => keptPrograms(page)).toEqual(WITH_SNES);
   });
 
   const EARLIER_BUILDS = [
     ["an earlier build", WITH_SNES, WITH_SNES],
-    ["the first release, which had no modules,", ["replay-worker", "search-worker"], ["core-nes", ...WITH_SNES]],
+    ["the first release, which had no modules,", ["replay-worker", "search-worker"], withCores("gba", "nes", "snes")],
   ];
   for (const [build, before, after] of EARLIER_BUILDS) {
     test(`a game that ${build} kept still plays offline after an upgrade`, async ({ page, library }) => {

@@ -34,10 +34,11 @@ fn own_bios() -> Vec<u8> {
     bios
 }
 
-/// A movie that holds Right for 150 frames.
-fn movie(header: &str, key: &str, idle: &str) -> Vec<u8> {
-    let row = format!("|{idle}...R.......|\n");
-    let log = format!("[Input]\nLogKey:{key}\n{}[/Input]\n", row.repeat(150));
+/// A movie that waits, and then holds Right for 150 frames.
+fn movie(header: &str, key: &str, axes: &str, wait: usize) -> Vec<u8> {
+    let rows = format!("|{axes}...........|\n").repeat(wait)
+        + &format!("|{axes}...R.......|\n").repeat(150);
+    let log = format!("[Input]\nLogKey:{key}\n{rows}[/Input]\n");
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, text) in [("Header.txt", header), ("Input Log.txt", &log)] {
         zip.start_file(name, SimpleFileOptions::default()).unwrap();
@@ -75,9 +76,9 @@ fn movies_of_mgba_gbahawk_and_our_own_play_alike() {
     let buttons = "Up|Down|Left|Right|Start|Select|B|A|L|R|Power|";
     let numbered = String::from_iter(buttons.split_inclusive('|').map(|of| format!("P1 {of}")));
     let header = "MovieVersion GBAHawk v1.0\nemuVersion Version 1.0.0\nPlatform GBA\nCore GBAHawk";
-    sandbox.write("hawk.gbmv", movie(header, &format!("#{numbered}"), ""));
+    sandbox.write("hawk.gbmv", movie(header, &format!("#{numbered}"), "", 270));
     let key = format!("#Tilt X|Tilt Y|Tilt Z|Light Sensor|{buttons}");
-    let mgba = |axes| movie("Platform GBA\nCore mGBA", &key, axes);
+    let mgba = |axes| movie("Platform GBA\nCore mGBA", &key, axes, 0);
     sandbox.write("mgba.bk2", mgba("    0,    0,    0,    0,"));
     sandbox.write("tilted.bk2", mgba("    5,    0,    0,    0,"));
     let (rom, mut inputs) = (Rom::load(ROVER).unwrap(), Inputs::new());
@@ -90,6 +91,9 @@ fn movies_of_mgba_gbahawk_and_our_own_play_alike() {
     assert_ne!(state("--frames 150"), expected);
     assert_eq!(state("--movie hawk.gbmv"), expected);
     assert_eq!(state("--movie mgba.bk2"), expected);
+    sandbox.write("bios.bin", own_bios());
+    let with_bios = sandbox.json("run rover.gba --movie hawk.gbmv --firmware bios.bin");
+    assert_eq!(with_bios["frames"], 420);
     assert_eq!(sandbox.json("movie hawk.gbmv")["emulator"], "GBAHawk 1.0.0");
     let refusal = sandbox.error("run rover.gba --movie tilted.bk2");
     assert!(refusal.contains("Tilt X"), "{refusal}");

@@ -26,6 +26,8 @@ pub struct Movie {
     pub rows: Inputs,
     /// Its emulator's frames end after the pads are read, and ours before.
     pub(crate) reads_pads_last: bool,
+    /// Its first rows pass while the vendor's firmware shows a logo, which ours does not.
+    pub(crate) logo_frames: u32,
     pub(crate) game_name: String,
     pub(crate) checksum: Option<Checksum>,
     /// Moments writes this too, where the first covers a header.
@@ -53,11 +55,11 @@ pub(crate) const SNES9X_CARTRIDGE_FILL: u8 = 0x60;
 
 impl Movie {
     /// An input for each of our frames.
-    pub fn play(&self) -> Inputs {
-        if self.reads_pads_last {
-            self.rows.with_controllers_delayed()
-        } else {
-            self.rows.clone()
+    pub fn play(&self, setup: &Setup) -> Inputs {
+        match (self.reads_pads_last, &setup.firmware) {
+            (true, _) => self.rows.with_controllers_delayed(),
+            (false, Some(_)) => self.rows.clone(),
+            (false, None) => self.rows.slice(self.logo_frames..u32::MAX),
         }
     }
 
@@ -185,6 +187,7 @@ impl Movie {
             emulator: printable(&emulator),
             rows: Inputs::new(),
             reads_pads_last: false,
+            logo_frames: 0,
             game_name: String::new(),
             checksum: None,
             headerless_checksum: None,

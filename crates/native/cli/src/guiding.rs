@@ -58,7 +58,8 @@ pub fn guide(
     choice: ConsoleChoice,
     context: &Context,
 ) -> Result<Report> {
-    let (setup, inputs) = (setup_for(rom, Some(movie), choice)?, &movie.movie.play());
+    let setup = setup_for(rom, Some(movie), choice)?;
+    let inputs = &movie.movie.play(&setup);
     let trace = match open_trace(path)? {
         Some(trace) => trace,
         None => {

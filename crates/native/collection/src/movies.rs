@@ -49,7 +49,8 @@ impl LoadedMovie {
             movie,
             guided,
         } = self;
-        let inputs = (guided.as_ref()).map_or_else(|| movie.play(), |(inputs, _)| inputs.clone());
+        let inputs =
+            (guided.as_ref()).map_or_else(|| movie.play(setup), |(inputs, _)| inputs.clone());
         let name = path.file_name().unwrap_or_default();
         Recording {
             credit: MovieCredit {

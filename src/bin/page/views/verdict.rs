@@ -65,7 +65,7 @@ fn verdict(search: Search) -> (&'static str, &'static str) {
         _ if link.pictures.is_none() => ("Similar moments", REFINE),
         (_, Some(found)) if found.matched == Match::Frame => ("Found it: this very frame", REFINE),
         (_, Some(found)) if found.matched == Match::Place => ("Found it: this place", REFINE),
-        (_, Some(found)) if found.matched == Match::Game => (
+        (_, Some(found)) if found.matched == Match::Game && link.less.is_empty() => (
             "Found the game, but not this place",
             "The first result has the same tiles. No moment that was searched shows your place.",
         ),

@@ -22,6 +22,9 @@ use crate::header::Header;
 use crate::movie::{SNES9X_CARTRIDGE_FILL, mouse_step, printable};
 use crate::{Format, Movie, MovieError, bizhawk};
 
+/// How long the vendor's BIOS takes to start a cartridge.
+const GBA_LOGO_FRAMES: u32 = 270;
+
 /// Name, letter and button.
 const BUTTONS: [(&str, char, Buttons); 12] = [
     ("Up", 'U', Buttons::UP),
@@ -161,6 +164,8 @@ fn read_header(header: &Header) -> Result<Movie, MovieError> {
     let core = header.get("Core").unwrap_or_default();
     let version = header.get("emuVersion").unwrap_or_default();
     let is_retro = header.get("MovieVersion") == Some("Retro");
+    // GBAHawk is a program of its own, made from BizHawk.
+    let is_gbahawk = (header.get("MovieVersion")).is_some_and(|of| of.starts_with("GBAHawk"));
     let emulator = if is_retro {
         "Gym Retro".to_owned()
     } else if version.starts_with("Moments") {
@@ -168,8 +173,6 @@ fn read_header(header: &Header) -> Result<Movie, MovieError> {
     } else if header.get("MomentsCore").is_some() {
         "Moments".to_owned()
     } else {
-        // GBAHawk is a program of its own, made from BizHawk.
-        let is_gbahawk = (header.get("MovieVersion")).is_some_and(|of| of.starts_with("GBAHawk"));
         let version = version.trim_start_matches("Version ");
         let words = match is_gbahawk {
             true => ["GBAHawk", version, ""],
@@ -183,6 +186,9 @@ fn read_header(header: &Header) -> Result<Movie, MovieError> {
     };
 
     let mut movie = Movie::new(Format::Bk2, platform, emulator);
+    if is_gbahawk {
+        movie.logo_frames = GBA_LOGO_FRAMES;
+    }
     movie.credit(header.get("Author").unwrap_or_default());
     movie.game_name = printable(header.get("GameName").unwrap_or_default());
     let hashes = ["SHA1", "MD5"]

@@ -37,7 +37,7 @@ fn pads_come_a_frame_later_and_resets_do_not_where_a_frame_ends_after_the_read()
         reset: Reset::Soft,
         ..input
     };
-    let play = |movie: &Movie| Vec::from_iter(movie.play().iter());
+    let play = |movie: &Movie| Vec::from_iter(movie.play(&Setup::of(&snes_rom())).iter());
     for movie in [
         lsmv(&[("input", b"F. 0 0|B...........\nFR 0 0|........A...")]),
         bk2("Platform SNES\nCore BSNES", &log),

@@ -48,7 +48,9 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let load = |path| load_movie(path)?.assigned_to(&rom, rules);
     let movie = args.movie.as_deref().map(load).transpose()?;
     let setup = setup_for(&rom, movie.as_ref(), args.console.choice())?;
-    let inputs = movie.map(|loaded| loaded.movie.play()).unwrap_or_default();
+    let inputs = movie
+        .map(|loaded| loaded.movie.play(&setup))
+        .unwrap_or_default();
     let frames = args.frames.unwrap_or(inputs.frames());
     let mut console = power_on(&rom, &setup).with_context(|| args.rom.display().to_string())?;
 

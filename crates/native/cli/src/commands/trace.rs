@@ -50,7 +50,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         !args.out.exists() || guiding::open_trace(&args.out).is_ok_and(|trace| trace.is_some()),
         "{out} exists and is not a trace, so it is left as it is"
     );
-    let inputs = &movie.movie.play();
+    let inputs = &movie.movie.play(&setup);
     let mut traced = guiding::trace_core(&args.core, &rom, &setup, inputs, args.png, context)?;
     files::write_stream(&args.out, &mut traced.file)?;
     let (frames, bytes) = (

@@ -164,7 +164,7 @@ fn compare(
         settings.reference = Some(coverage::embed_movie(
             &rom,
             &setup,
-            &loaded.movie.play(),
+            &loaded.movie.play(&setup),
             embed,
         )?);
     }
