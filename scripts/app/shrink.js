@@ -1,4 +1,4 @@
-// Runs wasm-opt on the two programs whose sizes have limits. On the others it saves under 1% of a download.
+// Runs wasm-opt on the programs whose sizes have limits. On the others it saves under 1% of a download.
 
 import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
@@ -21,10 +21,13 @@ const CACHE = join(ROOT, "node_modules/.cache/wasm-opt");
 const optimise = (path, passes) =>
   promisify(execFile)(process.execPath, [WASM_OPT, ...passes.split(" "), "--strip-producers", path, "-o", path]);
 
+/** Inlining larger functions makes a file smaller and its gzipped form larger. */
+const SMALLEST = "-Oz --one-caller-inline-max-function-size 20";
+
 /** @type {Record<string, string | undefined>} */
 const PASSES = {
-  // Inlining larger functions makes the file smaller and its gzipped form larger.
-  page: "-Oz --one-caller-inline-max-function-size 20",
+  page: SMALLEST,
+  "search-panels": SMALLEST,
   // A full optimisation of this one would take minutes.
   "search-worker": "--duplicate-function-elimination --remove-unused-module-elements",
 };

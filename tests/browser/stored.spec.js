@@ -57,3 +57,14 @@ for (const [place, version] of VERSIONS.entries()) {
     }
   });
 }
+
+test("a stored blend, its link and its moment file open in the same state", async ({ page }) => {
+  const { recipe, link, state_hash } = JSON.parse(readFileSync(join(STORED, "v6/stage.json"), "utf8"));
+  await page.goto(recipe);
+  await expect(page.getByRole("slider", { name: "Blend" })).toHaveValue("25");
+  await page.goto(link);
+  expect(await settled(page)).toBe(state_hash);
+  await page.goto("#storage");
+  await page.locator("input[data-query]").setInputFiles(join(STORED, "v6/stage.moment"));
+  expect(await settled(page)).toBe(state_hash);
+});

@@ -39,10 +39,14 @@ struct Recorded {
 }
 
 fn open(version: &str) -> (Sandbox, Vec<Recorded>) {
+    let place = VERSIONS.iter().position(|known| *known == version).unwrap();
+    open_layers(&VERSIONS[..=place])
+}
+
+fn open_layers(layers: &[&str]) -> (Sandbox, Vec<Recorded>) {
     let sandbox = Sandbox::new();
     let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/stored");
-    let place = VERSIONS.iter().position(|known| *known == version).unwrap();
-    for layer in &VERSIONS[..=place] {
+    for layer in layers {
         sandbox.take(&stored.join(layer));
     }
     let lines = fs::read_to_string(sandbox.path("moments.jsonl")).unwrap();
@@ -313,6 +317,13 @@ fn a_finished_command_of_version_1_changes_nothing_and_a_larger_budget_adds_a_co
         let after = sandbox.files("library/games");
         assert!(files.iter().all(|(name, file)| after[name] == *file));
     }
+    assert_library_has(&sandbox, &moments);
+}
+
+#[test]
+fn a_stored_gba_library_replays_with_our_bios_and_with_its_own() {
+    let (sandbox, moments) = open_layers(&["v6/rover"]);
+    assert_eq!(sandbox.json("verify")["moments"], 12);
     assert_library_has(&sandbox, &moments);
 }
 
