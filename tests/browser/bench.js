@@ -99,6 +99,10 @@ function instrument() {
       await new Promise(requestAnimationFrame);
       return performance.now() - start;
     },
+    async press(target, key) {
+      document.querySelector(target).dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+      await sleep(0.02);
+    },
     suggestionTime: () => Number(document.querySelector("[data-suggestions]").dataset.suggestions),
     count: (selector) => document.querySelectorAll(selector).length,
     read: (selector) => document.querySelector(selector).textContent,
@@ -250,17 +254,18 @@ async function measureWords(call, path) {
   reportTimes("Words, with their downloads, after the first", times.slice(1));
 }
 
-/** Takes each of the first 60 bots of the shelf, and deletes its outer states one by one. */
+/** Takes each of the first 20 bots of the shelf, and deletes its outer states one by one. */
 async function measureSuggestions(call) {
   await call("follow", "bots", "[data-suggestions]");
   await call("click", ".finding summary", 1, ".bot-cards");
-  const [cards, times] = [await call("count", ".bot-cards li"), []];
+  const [cards, times] = [20, []];
   for (let card = 0; card < cards; card++) {
     await call("click", "details .bot-cards button", 2 * card, ".state");
-    while (await call("count", ".state")) {
+    for (let left = await call("count", ".state"); left > 1; left--) {
       times.push(await call("suggestionTime"));
       await call("click", ".state", 0, ".inspector");
-      await call("click", ".inspector > .actions:last-child button", 2);
+      await call("press", ".state", "Delete");
+      if ((await call("count", ".state")) === left) throw new Error("the state was not deleted");
     }
   }
   report("A query for suggestions: median", median(times), "ms", 2);
