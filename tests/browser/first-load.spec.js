@@ -56,17 +56,21 @@ test("the demo's first load is under 400 KB, and its first result under 4 MB", a
     expect(gzipped(site, new Set([...names, CATALOG]))).toBeLessThan(MAX_FIRST_LOAD);
 
     release();
-    // The worker's first answer is noted as it comes, since it asks for more at once.
-    await page.exposeFunction("requested", () => [...names]);
-    const first = page.evaluate(
-      () =>
-        new Promise((resolve) => {
-          const look = () => document.querySelector(".scenes a") && resolve(window.requested());
-          new MutationObserver(look).observe(document, { subtree: true, childList: true });
-        }),
-    );
+    // The worker asks for more as it gives its first answer. A file that the answer does not wait for is left out.
+    const [first, needed] = [page.locator(".scenes a").first(), new Set([...names, CATALOG])];
+    const appearsSoon = () =>
+      first.waitFor({ timeout: 1500 }).then(
+        () => true,
+        () => false,
+      );
+    await context.route("**/data/*", async (route) => {
+      if (await appearsSoon()) return;
+      needed.add(route.request().url().slice(url.length));
+      await route.continue();
+    });
     await button(page, "Search with example 1").click();
-    const untilFirstResult = await first;
+    await first.waitFor();
+    const untilFirstResult = [...names].filter((name) => needed.has(name) || !name.startsWith("data/"));
     expect(gzipped(site, untilFirstResult)).toBeLessThan(MAX_FIRST_RESULT);
     const programs = untilFirstResult.filter((name) => name.endsWith(".wasm"));
     expect(programs.map((name) => name.replace(/-\w+\.wasm$/, ""))).toEqual(["page", "search-worker", "search-panels"]);
