@@ -160,3 +160,32 @@ text: .asciiz string
     ldy #(height) - 2
     jsr draw_panel
 .endmacro
+
+; The game and the stage share these two as macros, because their released bytes may not move.
+
+; Centres the camera on the player, within the room's width. `limit` is a spare word.
+.macro follow_across limit
+    lda here + Room::width
+    sub #SCREEN_WIDTH
+    sta limit
+    lda player_x
+    sub #SCREEN_WIDTH / 2
+    clamp_to limit
+    sta camera_x
+.endmacro
+
+; Snuffs the player out, and waits.
+.macro show_fainting
+    set16 mode, #Mode::FAINTED
+    inc faints
+    set16 song, #SONG_SILENCE
+    play EFFECT_FAINT
+    jsr clear_sprites
+    set16 sprite_x, player_x
+    set16 sprite_y, player_y
+    ldy #sprite_snuffed
+    jsr draw_sprite
+    jsr draw_actors
+    ldx #FAINT_TIME
+    jsr wait_frames
+.endmacro

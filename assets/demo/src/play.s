@@ -119,18 +119,7 @@ cross:
 .endproc
 
 .proc faint
-    set16 mode, #Mode::FAINTED
-    inc faints
-    set16 song, #SONG_SILENCE
-    play EFFECT_FAINT
-    jsr clear_sprites
-    set16 sprite_x, player_x
-    set16 sprite_y, player_y
-    ldy #sprite_snuffed
-    jsr draw_sprite
-    jsr draw_actors
-    ldx #FAINT_TIME
-    jsr wait_frames
+    show_fainting
     jsr fade_out
     jmp wake_at_lamp
 .endproc

@@ -142,13 +142,7 @@ done:
 .proc aim_camera
     limit = scratch
 
-    lda here + Room::width
-    sub #SCREEN_WIDTH
-    sta limit
-    lda player_x
-    sub #SCREEN_WIDTH / 2
-    clamp_to limit
-    sta camera_x
+    follow_across limit
     lda here + Room::height
     sub #SCREEN_HEIGHT
     sta limit

@@ -65,13 +65,7 @@ inside:
 .proc aim_camera
     limit = scratch
 
-    lda here + Room::width
-    sub #SCREEN_WIDTH
-    sta limit
-    lda player_x
-    sub #SCREEN_WIDTH / 2
-    clamp_to limit
-    sta camera_x
+    follow_across limit
     lda player_y
     sub #CAMERA_HEIGHT
     clamp_to #LEVEL_ROWS * TILE_SIZE - SCREEN_HEIGHT
@@ -125,18 +119,7 @@ column:
 .endproc
 
 .proc faint
-    set16 mode, #Mode::FAINTED
-    inc faints
-    set16 song, #SONG_SILENCE
-    play EFFECT_FAINT
-    jsr clear_sprites
-    set16 sprite_x, player_x
-    set16 sprite_y, player_y
-    ldy #sprite_snuffed
-    jsr draw_sprite
-    jsr draw_actors
-    ldx #FAINT_TIME
-    jsr wait_frames
+    show_fainting
     jmp fade_out
 .endproc
 

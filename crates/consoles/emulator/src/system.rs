@@ -46,12 +46,8 @@ pub struct Board {
 pub struct FirmwareSlot {
     /// What it is called, such as "GBA BIOS".
     pub name: &'static str,
-    /// The name that other emulators look for it under.
-    pub file_name: &'static str,
     /// Its size.
     pub bytes: usize,
-    /// Whether the core has nothing of its own in its place.
-    pub is_required: bool,
 }
 
 type PowerOn = fn(&Arc<[u8]>, &Config) -> Result<Box<dyn Console>, ConsoleError>;

@@ -19,9 +19,7 @@ const FRAME_RATE: f64 = 59.727_5;
 
 const BIOS: FirmwareSlot = FirmwareSlot {
     name: "GBA BIOS",
-    file_name: "gba_bios.bin",
     bytes: BIOS_BYTES,
-    is_required: false,
 };
 
 /// The Game Boy Advance as a [`System`].
