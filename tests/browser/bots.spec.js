@@ -203,7 +203,8 @@ test("bots outlast a reload and a second tab, join the shelf, and travel in a li
   }).toPass();
   await page.reload();
   await expect(states(page)).toHaveText([/^run/, /^jump/, /^first tab/, /^again/]);
-  await expect(card(page, "<i>mine")).toContainText("Yours · run, jump, first tab, second tab");
+  // The shelf leaves out the open bot as soon as it has read the storage again.
+  await expect(card(page, "<i>mine")).toHaveText([/Yours · run, jump, first tab, second tab/]);
 
   await button(page, "Copy a link").click();
   const link = await page.evaluate(() => navigator.clipboard.readText());
