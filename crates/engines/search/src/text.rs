@@ -76,20 +76,22 @@ fn likely_pages(
     words: &Words,
 ) -> Result<Vec<(f32, Address)>, Halt> {
     let root = root(&scope.index, files)?;
-    let shards = root.shards_for(words);
-    files.require(shards.iter().copied())?;
-    let shards = shards
-        .into_iter()
-        .map(|file| files.get::<TermShard>(file.into()));
-    let shards = shards.collect::<Result<Vec<_>, _>>()?;
-    let counts = words.estimate(
+    let mut read = |known: &[Arc<TermShard>]| {
+        let shards = root.shards_for(words, &Vec::from_iter(known.iter().map(Arc::as_ref)));
+        files.require(shards.iter().copied())?;
+        let shards = shards.into_iter().map(|file| files.get(file.into()));
+        shards.collect::<Result<Vec<Arc<TermShard>>, _>>()
+    };
+    let first = read(&[])?;
+    let shards = read(&first)?;
+    let shares = words.estimate(
         &Vec::from_iter(shards.iter().map(Arc::as_ref)),
         root.passages(),
     );
     let mut pages = Vec::<(f32, Address)>::new();
     for corpora in scope.corpora().chunk_by(|a, b| a.is_same_game(*b)) {
         for (own, file) in root.pages(root.passages_of(&corpora[0].game(&scope.index).rom)) {
-            let share = counts[own].iter().copied().fold(0.0, f32::max) / words.count() as f32;
+            let share = shares[own].iter().copied().fold(0.0, f32::max);
             pages.extend((share >= LEAST_SHARE).then_some((share, file)));
         }
     }
@@ -125,13 +127,13 @@ pub(crate) fn find(
     top: usize,
 ) -> Result<Results, Halt> {
     let mut quotes = Vec::<Quote>::new();
-    for pages in likely_pages(scope, files, words)?
-        .chunks(PAGES_AT_ONCE)
-        .take(MAX_ROUNDS)
-    {
+    let likely = likely_pages(scope, files, words)?;
+    for pages in likely.chunks(PAGES_AT_ONCE).take(MAX_ROUNDS) {
         let whole = quotes.iter().filter(|quote| quote.is_whole).count();
-        // Once the words have been found, pages that lack some are not worth their download.
-        let is_spent = !quotes.is_empty() && pages[0].0 < if whole > 0 { 1.0 } else { 0.7 };
+        // Once the words have been found, pages that lack some, or their order, are not worth
+        // their download.
+        let least = if whole > 0 { likely[0].0.max(1.0) } else { 0.7 };
+        let is_spent = !quotes.is_empty() && pages[0].0 < least;
         if whole >= top || is_spent {
             break;
         }

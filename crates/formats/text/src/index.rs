@@ -1,12 +1,13 @@
 //! The root of the text index, and its pages of passages.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use moments_stored::{Address, Invalid, Kind, Stored, encode, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::{Passage, Transcript, Words, terms, terms_of};
+use crate::terms::Lexicon;
+use crate::{Passage, TermShard, Transcript, Words};
 
 /// About the size of a page before it is deflated.
 const PAGE_BYTES: usize = 16_000;
@@ -23,7 +24,7 @@ pub struct TextIndex {
     games: Vec<(GameKey, u32)>,
     /// Each [`Page`], with the number after its last passage.
     pages: Vec<(u32, Address)>,
-    /// Each [`crate::TermShard`], with its first key.
+    /// Each [`TermShard`], with its first key.
     shards: Vec<(String, Address)>,
 }
 
@@ -64,15 +65,13 @@ pub fn build<E>(
     games: impl IntoIterator<Item = Result<GameText, E>>,
     mut put: impl FnMut(&[u8]) -> Result<Address, E>,
 ) -> Result<Address, E> {
-    let (mut ends, mut pages, mut postings) =
-        (Vec::new(), Vec::new(), BTreeMap::<_, Vec<_>>::new());
+    let (mut ends, mut pages, mut lexicon) = (Vec::new(), Vec::new(), Lexicon::default());
     let (mut page, mut bytes, mut count) = (Page::default(), 0, 0);
     for game in games {
         let GameText { rom, corpora } = game?;
         for (corpus, Transcript(passages)) in corpora {
             for passage in passages {
-                (terms_of(&passage.text).into_iter())
-                    .for_each(|term| postings.entry(term).or_default().push(count));
+                lexicon.push(&passage.text);
                 count += 1;
                 bytes += passage.text.len() + 4 * passage.shown.len() + 6;
                 page.push(key_of(&rom), &corpus, passage);
@@ -87,7 +86,7 @@ pub fn build<E>(
     if bytes > 0 {
         pages.push((count, put(&encode(&page))?));
     }
-    let shards = terms::shards(postings).into_iter();
+    let shards = lexicon.shards().into_iter();
     let shards = shards.map(|(first, shard)| Ok((first, put(&encode(&shard))?)));
     let shards = shards.collect::<Result<_, E>>()?;
     put(&encode(&TextIndex {
@@ -138,10 +137,11 @@ impl TextIndex {
         })
     }
 
-    /// The shards that [`Words::estimate`] needs.
-    pub fn shards_for(&self, words: &Words) -> Vec<Address> {
+    /// The shards that [`Words::estimate`] needs, as far as those at hand tell. The first of them
+    /// may lead to more, which lead to none.
+    pub fn shards_for(&self, words: &Words, known: &[&TermShard]) -> Vec<Address> {
         let count_until = |key: &String| self.shards.partition_point(|(first, _)| first <= key);
-        let ranges = words.key_ranges();
+        let ranges = words.key_ranges(known);
         let places = (ranges.iter())
             .flat_map(|[from, to]| count_until(from).saturating_sub(1)..count_until(to));
         (places.collect::<BTreeSet<_>>().into_iter())

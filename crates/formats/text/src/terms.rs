@@ -3,18 +3,30 @@
 //! A misread letter leaves either the first half of a word whole or the second. So a long term is
 //! listed twice, once of them backwards, and a query reads only the terms that begin with the one
 //! half or end with the other.
+//!
+//! Among those a common term lists only blocks of passages, so that it does not swell the shards of
+//! its neighbours. Its exact list has a key of its own, which is read only by a query for that very
+//! word. Terms that often share a passage are also listed as pairs, where one follows the other.
 
 use std::collections::BTreeMap;
 
 use moments_stored::{Invalid, Kind, Stored, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::words::{MIN_FORGIVEN_LETTERS, Words, likeness};
+use crate::words::{MIN_FORGIVEN_LETTERS, Words, likeness, terms_of};
 
-/// What a backward key begins with. No term does.
+/// What a backward key, an exact list's key and a pair's key begin with. No term does.
 const BACKWARD: char = '<';
-/// A commoner term lists blocks of passages, so that no query needs a large file.
+const EXACT: char = '=';
+const PAIR: char = '+';
+/// The most blocks under a term's plain and backward keys, and under a pair's.
 const MAX_POSTINGS: usize = 1024;
+/// The most under its exact key, which keeps a shard within its limit.
+const MAX_EXACT_POSTINGS: usize = 400_000;
+/// Two terms are listed as a pair if chance alone would put them together in more passages.
+const MAX_SHARED_BY_CHANCE: usize = 8;
+/// What a pair counts for, where a word counts for 1. It only settles ties.
+const PAIRS_WEIGHT: f32 = 0.01;
 /// About the size of a shard before it is deflated.
 const SHARD_BYTES: usize = 12_000;
 
@@ -32,10 +44,10 @@ struct Postings {
 }
 
 impl Postings {
-    fn new(key: String, mut blocks: Vec<u32>) -> Self {
+    fn new(key: String, mut blocks: Vec<u32>, most: usize) -> Self {
         let mut shift = 0;
         blocks.dedup();
-        while blocks.len() > MAX_POSTINGS {
+        while blocks.len() > most {
             blocks.iter_mut().for_each(|block| *block /= 2);
             blocks.dedup();
             shift += 1;
@@ -52,7 +64,7 @@ impl Postings {
     fn term(&self) -> String {
         match self.key.strip_prefix(BACKWARD) {
             Some(reversed) => reversed.chars().rev().collect(),
-            None => self.key.clone(),
+            None => self.key.trim_start_matches(EXACT).into(),
         }
     }
 
@@ -72,33 +84,91 @@ fn backward(term: &str) -> String {
     [BACKWARD].into_iter().chain(term.chars().rev()).collect()
 }
 
-/// Shards with their first keys, from the passages of each term, in order.
-pub(crate) fn shards(mut passages: BTreeMap<String, Vec<u32>>) -> Vec<(String, TermShard)> {
-    let forgiven = (passages.iter()).filter(|(term, _)| term.len() + 1 >= MIN_FORGIVEN_LETTERS);
-    let backwards: Vec<_> = forgiven
-        .map(|(term, of)| (backward(term), of.clone()))
-        .collect();
-    passages.extend(backwards);
-    let (mut shards, mut bytes) = (Vec::<(String, TermShard)>::new(), SHARD_BYTES);
-    for (key, passages) in passages {
-        if bytes >= SHARD_BYTES {
-            shards.push((key.clone(), TermShard::default()));
-            bytes = 0;
-        }
-        let postings = Postings::new(key, passages);
-        bytes += postings.key.len() + 2 * postings.gaps.len() + 2;
-        shards
-            .last_mut()
-            .into_iter()
-            .for_each(|(_, shard)| shard.0.push(postings.clone()));
+fn pair(first: &str, second: &str) -> String {
+    format!("{PAIR}{first} {second}")
+}
+
+/// The terms of every passage so far.
+#[derive(Default)]
+pub(crate) struct Lexicon {
+    numbers: BTreeMap<String, usize>,
+    /// Each term by its number, with the passages that have it.
+    terms: Vec<(String, Vec<u32>)>,
+    /// The numbers of each passage's terms, in their order.
+    passages: Vec<Box<[usize]>>,
+}
+
+impl Lexicon {
+    /// Adds the next passage.
+    pub fn push(&mut self, text: &str) {
+        let passage = self.passages.len() as u32;
+        let number_of = |term| {
+            let number = *self.numbers.entry(term).or_insert_with_key(|term| {
+                self.terms.push((term.clone(), Vec::new()));
+                self.terms.len() - 1
+            });
+            let (_, passages) = &mut self.terms[number];
+            passages.extend((passages.last() != Some(&passage)).then_some(passage));
+            number
+        };
+        let numbers = terms_of(text).into_iter().map(number_of).collect();
+        self.passages.push(numbers);
     }
-    shards
+
+    fn pairs(&self) -> impl Iterator<Item = Postings> {
+        let mut pairs = BTreeMap::<_, Vec<_>>::new();
+        for (passage, numbers) in (0..).zip(&self.passages) {
+            for &[first, second] in numbers.array_windows() {
+                let product = self.terms[first].1.len() * self.terms[second].1.len();
+                if product > MAX_SHARED_BY_CHANCE * self.passages.len() {
+                    pairs.entry((first, second)).or_default().push(passage);
+                }
+            }
+        }
+        pairs.into_iter().map(|((first, second), passages)| {
+            let key = pair(&self.terms[first].0, &self.terms[second].0);
+            Postings::new(key, passages, MAX_POSTINGS)
+        })
+    }
+
+    /// The shards, each with its first key.
+    pub fn shards(self) -> Vec<(String, TermShard)> {
+        let mut all = Vec::from_iter(self.pairs());
+        for (term, passages) in self.terms {
+            let mut list = |key, most| all.push(Postings::new(key, passages.clone(), most));
+            if term.len() + 1 >= MIN_FORGIVEN_LETTERS {
+                list(backward(&term), MAX_POSTINGS);
+            }
+            if passages.len() > MAX_POSTINGS {
+                list(format!("{EXACT}{term}"), MAX_EXACT_POSTINGS);
+            }
+            list(term, MAX_POSTINGS);
+        }
+        all.sort_by(|a, b| a.key.cmp(&b.key));
+        let (mut shards, mut bytes) = (Vec::<(String, TermShard)>::new(), SHARD_BYTES);
+        for postings in all {
+            let own_bytes = postings.key.len() + 2 * postings.gaps.len() + 2;
+            bytes += own_bytes;
+            match shards.last_mut() {
+                Some((_, shard)) if bytes <= SHARD_BYTES => shard.0.push(postings),
+                _ => {
+                    shards.push((postings.key.clone(), TermShard(vec![postings])));
+                    bytes = own_bytes;
+                }
+            }
+        }
+        shards
+    }
+}
+
+fn postings<'a>(shards: &[&'a TermShard]) -> impl Iterator<Item = &'a Postings> {
+    shards.iter().flat_map(|shard| &shard.0)
 }
 
 impl Words {
-    /// The first and last key of each run of keys that may stand for a word, or for two that were
-    /// read as one.
-    pub(crate) fn key_ranges(&self) -> Vec<[String; 2]> {
+    /// The first and last key of each run of keys that may stand for a word, for two that were
+    /// read as one, or for a pair. The shards of those tell which words have exact lists.
+    pub(crate) fn key_ranges(&self, known: &[&TermShard]) -> Vec<[String; 2]> {
         let mut ranges = Vec::new();
         for word in &self.0 {
             if word.len() < MIN_FORGIVEN_LETTERS {
@@ -110,16 +180,29 @@ impl Words {
                 ranges.push([half.clone(), format!("{half}{}", char::MAX)]);
             }
         }
-        ranges.extend(self.0.windows(2).map(|pair| [pair.concat(), pair.concat()]));
+        let joined = self.0.windows(2).map(<[String]>::concat);
+        let exact = postings(known)
+            .filter(|postings| postings.shift > 0 && self.0.contains(&postings.key))
+            .map(|postings| format!("{EXACT}{}", postings.key));
+        let keys = joined.chain(self.pair_keys()).chain(exact);
+        ranges.extend(keys.map(|key| [key.clone(), key]));
         ranges
     }
 
-    /// For each of so many passages, at most how many of the words it has.
+    fn pair_keys(&self) -> impl Iterator<Item = String> {
+        (self.0.array_windows()).map(|[first, second]| pair(first, second))
+    }
+
+    /// For each of so many passages, at most what share of the words it has, and a little more
+    /// for each pair of them that it is known to have in order.
     pub fn estimate(&self, shards: &[&TermShard], passages: usize) -> Vec<f32> {
-        let postings = shards.iter().flat_map(|shard| &shard.0);
-        let terms: Vec<_> = postings
-            .map(|postings| (postings.term(), postings))
-            .collect();
+        let mut terms = BTreeMap::<String, &Postings>::new();
+        for postings in postings(shards).filter(|postings| !postings.key.starts_with(PAIR)) {
+            let finest = terms.entry(postings.term()).or_insert(postings);
+            if postings.shift < finest.shift {
+                *finest = postings;
+            }
+        }
         let pairs: Vec<String> = self.0.windows(2).map(<[String]>::concat).collect();
         let mut counts = vec![0.0; passages];
         for (place, word) in self.0.iter().enumerate() {
@@ -133,6 +216,14 @@ impl Words {
             }
             (counts.iter_mut().zip(likenesses)).for_each(|(count, more)| *count += more);
         }
+        for key in self.pair_keys() {
+            if let Some(postings) = postings(shards).find(|postings| postings.key == key) {
+                let mut more = vec![0.0; passages];
+                postings.raise(&mut more, PAIRS_WEIGHT);
+                (counts.iter_mut().zip(more)).for_each(|(count, more)| *count += more);
+            }
+        }
+        (counts.iter_mut()).for_each(|count| *count /= self.0.len() as f32);
         counts
     }
 }
@@ -156,35 +247,46 @@ impl Stored for TermShard {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::terms_of;
+
+    /// The estimates for some passages, from only the keys that a query reads.
+    fn estimate(query: &str, passages: &[&str]) -> Vec<f32> {
+        let mut lexicon = Lexicon::default();
+        passages.iter().for_each(|text| lexicon.push(text));
+        let all = Vec::from_iter(lexicon.shards().into_iter().flat_map(|(_, shard)| shard.0));
+        let words = Words::new(query).unwrap();
+        let read = |known: &[&TermShard]| {
+            let ranges = words.key_ranges(known);
+            let is_read = |of: &&Postings| {
+                ranges
+                    .iter()
+                    .any(|[from, to]| (from..=to).contains(&&of.key))
+            };
+            TermShard(all.iter().filter(is_read).cloned().collect())
+        };
+        words.estimate(&[&read(&[&read(&[])])], passages.len())
+    }
 
     #[test]
     fn a_word_is_found_by_its_key_ranges_wherever_a_letter_is_misread() {
-        let words = Words::new("candy").unwrap();
         for misread in ["XANDY", "ANDY", "CAXNDY", "CANDX", "CADY"] {
-            let mut shard = shards([(misread.to_owned(), vec![2])].into()).remove(0).1;
-            let is_read = |key| {
-                words
-                    .key_ranges()
-                    .iter()
-                    .any(|[from, to]| (from.clone()..=to.clone()).contains(&key))
-            };
-            shard.0.retain(|postings| is_read(postings.key.clone()));
-            assert_eq!(words.estimate(&[&shard], 3), [0.0, 0.0, 0.8], "{misread}");
+            assert_eq!(estimate("candy", &["", "", misread]), [0.0, 0.0, 0.8]);
         }
     }
 
     #[test]
-    fn a_common_term_lists_blocks_that_cover_its_passages() {
-        let passages: Vec<u32> = (0..3000).map(|number| 1000 + 5 * number).collect();
-        let all = shards([(terms_of("the").remove(0), passages.clone())].into());
-        assert!(all[0].1.0.iter().all(|of| of.gaps.len() <= MAX_POSTINGS));
-        let counts = Words::new("the").unwrap().estimate(&[&all[0].1], 20_000);
-        assert!(
-            passages
-                .iter()
-                .all(|&passage| counts[passage as usize] == 1.0)
-        );
-        assert_eq!((counts[900], counts[17_000]), (0.0, 0.0));
+    fn common_words_are_found_exactly_and_first_where_they_stand_in_order() {
+        let mut passages = ["the cave", "an old cave", "old is the way"].repeat(2000);
+        passages[3000] = "in the old cave";
+        let shares = estimate("the old", &passages);
+        assert_eq!(shares[2998..3003], [0.5, 1.0, 1.005, 0.5, 1.0]);
+    }
+
+    #[test]
+    fn a_common_word_that_is_mistyped_is_found_by_blocks_that_cover_its_passages() {
+        let mut passages = ["cave", "", "", "", ""].repeat(3000);
+        passages.resize(20_000, "");
+        let shares = estimate("kave", &passages);
+        assert!(shares[..15_000].iter().step_by(5).all(|of| *of == 0.8));
+        assert_eq!(shares[17_000], 0.0);
     }
 }

@@ -71,11 +71,6 @@ impl Words {
             .then_some(Self(terms))
     }
 
-    /// How many there are.
-    pub fn count(&self) -> usize {
-        self.0.len()
-    }
-
     /// How well a passage matches, up to 1, and whether it has all the words. It has no score if
     /// it lacks more than a third of them.
     pub fn score(&self, passage: &str) -> Option<(f32, bool)> {
