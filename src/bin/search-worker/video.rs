@@ -91,7 +91,7 @@ pub async fn watch(
     let Some(picture) = picture else {
         return Ok(false);
     };
-    let query = Video::query(&name, picture, &watching.base);
+    let query = watching.video.query(&name, picture, &watching.base);
     let mut search = match &watching.selection {
         Some(selection) => searcher.start_among(query, selection.clone())?,
         None => searcher.start(query)?,

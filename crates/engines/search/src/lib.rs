@@ -32,6 +32,7 @@ mod budget;
 mod error;
 mod feedback;
 mod files;
+mod framing;
 mod judging;
 mod lookup;
 mod marks;

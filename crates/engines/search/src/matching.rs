@@ -146,6 +146,9 @@ fn attempts_by_screen(
     screenshot: &Screenshot,
     first: &Attempt,
 ) -> Result<Vec<Attempt>, Halt> {
+    if screenshot.is_chosen() {
+        return Ok(Vec::new());
+    }
     let screens = screenshot.photographed();
     if screens.is_empty() {
         let least = scope.nearness(files, &first.vector)? + first.views[0].prior;
@@ -154,7 +157,7 @@ fn attempts_by_screen(
             .skip(1)
             .map(|view| rated(scope, files, view));
         let mut turns = turns.collect::<Result<Vec<_>, _>>()?;
-        turns.retain(|(likelihood, _)| *likelihood > least && !screenshot.is_chosen());
+        turns.retain(|(likelihood, _)| *likelihood > least);
         return Ok(likeliest(turns, 1));
     }
     let mut attempts = Vec::new();
@@ -180,19 +183,20 @@ impl Matching {
         let (first, retries) = if let [screenshot] = screenshots {
             let mut attempts = attempts_by_area(scope, files, screenshot)?;
             let first = attempts.remove(0);
-            (
-                first,
-                [Retry::Photograph]
-                    .into_iter()
-                    .chain(attempts.into_iter().map(Retry::Area))
-                    .chain([
-                        Retry::Complete,
-                        Retry::Layout,
-                        Retry::Mirror,
-                        Retry::Palette,
-                    ])
-                    .collect(),
-            )
+            let mut retries: VecDeque<_> = [Retry::Photograph]
+                .into_iter()
+                .chain(attempts.into_iter().map(Retry::Area))
+                .chain([
+                    Retry::Complete,
+                    Retry::Layout,
+                    Retry::Mirror,
+                    Retry::Palette,
+                ])
+                .collect();
+            if screenshot.is_steady {
+                retries.retain(|retry| matches!(retry, Retry::Complete | Retry::Palette));
+            }
+            (first, retries)
         } else {
             let mut views: Vec<Arc<View>> = Vec::new();
             for (position, screenshot) in screenshots.iter().enumerate() {

@@ -38,6 +38,8 @@ pub struct QueryPicture {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outline {
     Area(Area),
+    /// Where earlier frames of a video showed it, the right way round and in its own colours.
+    Steady(Area),
     /// The x and y of each corner of a photographed screen, in order around it.
     Corners([[i32; 2]; 4]),
 }

@@ -37,6 +37,8 @@ pub(crate) struct Screenshot {
     /// The part that is kept: what the user chose, or all.
     part: Area,
     is_chosen: bool,
+    /// It is known to be neither turned, mirrored nor recoloured.
+    pub is_steady: bool,
     /// The screen whose corners the user chose, in what is kept.
     screen: Option<Quad>,
     pixels: RgbImage,
@@ -70,7 +72,7 @@ impl Screenshot {
         let all = whole(&picture);
         let part = match query.outline {
             None => all,
-            Some(Outline::Area(area)) => area.intersection(all),
+            Some(Outline::Area(area) | Outline::Steady(area)) => area.intersection(all),
             Some(Outline::Corners(corners)) => photograph::bounds(corners).intersection(all),
         };
         check_size(part.width, part.height)?;
@@ -93,6 +95,7 @@ impl Screenshot {
             size: (all.width, all.height),
             part,
             is_chosen: query.outline.is_some(),
+            is_steady: matches!(query.outline, Some(Outline::Steady(_))),
             screen,
             pixels,
         })
@@ -118,10 +121,8 @@ impl Screenshot {
 
     /// The slanted screens that it may show, likeliest first.
     pub fn photographed(&self) -> Vec<View> {
-        let screens = (!self.is_chosen).then(|| photograph::screens(&self.pixels));
-        screens
+        photograph::screens(&self.pixels)
             .into_iter()
-            .flatten()
             .map(|screen| self.rectified(screen))
             .collect()
     }

@@ -6,6 +6,7 @@
 use moments_index::Thumbnail;
 use moments_tree::MomentId;
 
+use crate::framing::Framing;
 use crate::query::{Hit, Match, Picture, Query, QueryPicture, Results};
 use crate::timeline::{Segment, Timeline};
 
@@ -34,6 +35,7 @@ const CHANGED_LEVELS: u16 = 10;
 #[derive(Default)]
 pub struct Video {
     samples: Vec<Sample>,
+    framing: Framing,
 }
 
 struct Sample {
@@ -91,12 +93,12 @@ impl Video {
         self.samples.len()
     }
 
-    /// The query for a sample. `base` has the scope.
-    pub fn query(name: &str, picture: Picture, base: &Query) -> Query {
+    /// The query for the next sample. `base` has the scope.
+    pub fn query(&self, name: &str, picture: Picture, base: &Query) -> Query {
         let picture = QueryPicture {
             name: name.into(),
             picture,
-            outline: None,
+            outline: self.framing.outline(),
         };
         Query {
             pictures: vec![picture],
@@ -107,6 +109,8 @@ impl Video {
 
     /// Adds the next sample, by its results.
     pub fn push(&mut self, results: &Results) {
+        self.framing
+            .push(results.matched, results.pictures.first().copied());
         let mut hits: Vec<&Hit> = (results.scenes.iter())
             .flat_map(|scene| [&scene.best].into_iter().chain(&scene.others))
             .filter(|_| results.matched > Match::None)

@@ -75,8 +75,8 @@ pub fn run(
             video.samples() < Video::MAX_SAMPLES,
             "{name}: the video is longer than the limit of 12 hours"
         );
-        let mut query = Video::query(&name, picture, base);
-        query.pictures[0].outline = outline;
+        let mut query = video.query(&name, picture, base);
+        query.pictures[0].outline = outline.or(query.pictures[0].outline);
         video.push(&finder.find(query)?.results);
         bar.set_position((video.samples() as f64 * Video::STEP) as u64);
     }
