@@ -21,8 +21,8 @@ const EXACT: char = '=';
 const PAIR: char = '+';
 /// The most blocks under a term's plain and backward keys, and under a pair's.
 const MAX_POSTINGS: usize = 1024;
-/// The most under its exact key, which keeps a shard within its limit.
-const MAX_EXACT_POSTINGS: usize = 400_000;
+/// The most under its exact key, as a still commoner term tells too little for its download.
+const MAX_EXACT_POSTINGS: usize = 32_768;
 /// Two terms are listed as a pair if chance alone would put them together in more passages.
 const MAX_SHARED_BY_CHANCE: usize = 8;
 /// What a pair counts for, where a word counts for 1. It only settles ties.
