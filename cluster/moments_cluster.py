@@ -73,30 +73,39 @@ def on_disk(name: str) -> Path:
 class File:
     name: str
     content: bytes
+    member: str | None = None
+    """The part of an archive that is meant."""
 
     @classmethod
-    def read(cls, name: str) -> "File":
+    def read(cls, name: str, member: str | None = None) -> "File":
         path = on_disk(name)
-        return cls(path.name, path.read_bytes())
+        return cls(path.name, path.read_bytes(), member)
 
     def write(self, folder: Path) -> Path:
         """Keeps the file's own name, which a game or a movie is called after."""
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)
         path = folder / Path(self.name).name
         path.write_bytes(self.content)
-        return path
+        return path / self.member if self.member else path
 
 
 @dataclass(frozen=True)
 class Job:
     rom: File
+    patch: File | None
+    firmware: list[File]
     profile: File | None
     movies: list[File]
 
     @classmethod
     def read(cls, planned: dict[str, Any]) -> "Job":
-        profile = File.read(planned["profile"]) if planned["profile"] else None
-        return cls(File.read(planned["rom"]), profile, [File.read(m) for m in planned["movies"]])
+        return cls(
+            File.read(planned["rom"], planned["member"]),
+            File.read(planned["patch"], planned["patch_member"]) if planned["patch"] else None,
+            [File.read(name) for name in planned["firmware"]],
+            File.read(planned["profile"]) if planned["profile"] else None,
+            [File.read(name) for name in planned["movies"]],
+        )
 
 
 def run(binary: str, *arguments: str) -> dict[str, Any]:
@@ -122,6 +131,10 @@ def crawl(job: Job, settings: Settings, expected_version: str) -> bytes:
         folder, library = Path(name), Path(name, "library")
         arguments = [f"--library={library}", f"--threads={settings.worker_threads}"]
         arguments += [str(job.rom.write(folder / "rom")), *settings.add_options()]
+        for part in job.firmware:
+            part.write(folder / "rom")
+        if job.patch:
+            arguments.append(f"--patch={job.patch.write(folder / 'patch')}")
         if job.profile:
             arguments.append(f"--profile={job.profile.write(folder / 'profile')}")
         for number, movie in enumerate(job.movies):

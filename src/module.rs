@@ -52,13 +52,19 @@ pub async fn fetch(file: &str) -> Result<Response> {
     Ok((response.or_say("A part of Moments could not be downloaded")?).unchecked_into())
 }
 
-/// The name of the module that holds a console's core.
-pub fn core(platform: Platform) -> String {
-    format!("core-{}", platform.id)
+/// The name of the module that holds a core, from [`Platform::core_id`].
+pub fn core(id: String) -> String {
+    format!("core-{id}")
 }
 
 /// The files that games of these consoles need offline: the workers, the tools and those cores.
 /// Only the page knows them all.
 pub fn offline_files(platforms: impl IntoIterator<Item = Platform>) -> Vec<String> {
-    files_with(platforms.into_iter().map(core).collect())
+    files_with(
+        platforms
+            .into_iter()
+            .flat_map(Platform::core_ids)
+            .map(core)
+            .collect(),
+    )
 }

@@ -2,14 +2,14 @@
 
 #![no_main]
 
-use moments_console::{Input, Output, Rom, Setup, power_on};
+use moments_console::{Dump, Input, Output, Rom, Setup, power_on};
 
 const DEMO: &[u8] = include_bytes!("../../assets/demo/demo.sfc");
 
 fn check(file: &[u8]) {
     let Ok(rom) = Rom::load(file) else { return };
     assert_eq!(
-        Rom::load(rom.file()).map(|again| again.hash()),
+        Dump::load_as_it_lies(rom.file()).map(|again| again.hash()),
         Ok(rom.hash())
     );
     if let Ok(mut console) = power_on(&rom, &Setup::of(&rom)) {

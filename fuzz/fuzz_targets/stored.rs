@@ -60,6 +60,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         numbers().for_each(|number| _ = pack.png(number));
         pack.iter().for_each(drop);
     });
+    check(data, |_: moments_site::HackFile| ());
     check(data, |file: RomFile| _ = Rom::load(&file.0));
     check(data, |file: MomentFile| _ = file.inputs.frames());
     check(data, |index: TextIndex| {

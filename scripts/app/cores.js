@@ -1,4 +1,4 @@
-// Builds src/bin/console-core once for each console. That binary says which there are, so no list is kept here.
+// Builds src/bin/console-core once for each core. That binary says which there are, so no list is kept here.
 
 import { execFileSync } from "node:child_process";
 import { readFileSync, renameSync } from "node:fs";
@@ -10,7 +10,7 @@ const BUILD = "build --bin console-core --profile wasm --target wasm32-unknown-u
  * Writes NAME.js and NAME_bg.wasm into a folder, as Trunk does for the other binaries.
  * @param {string} folder
  * @param {string} name
- * @param {string} [id] the console; without one, the first
+ * @param {string} [id] the core; without one, the first
  */
 function buildCore(folder, name, id) {
   const messages = execFileSync("cargo", [...BUILD, "--message-format", "json-render-diagnostics"], {
@@ -26,7 +26,7 @@ function buildCore(folder, name, id) {
 }
 
 /**
- * Asks a built core for the ids of all consoles.
+ * Asks a built core for the ids of all cores.
  * @param {string} path its files' path, without their endings
  * @returns {Promise<string[]>}
  */
@@ -37,7 +37,7 @@ async function consolesOf(path) {
 }
 
 /**
- * Adds the binary `core-ID` of each console to a folder.
+ * Adds the binary `core-ID` of each core to a folder.
  * @param {string} folder
  */
 export async function buildCores(folder) {

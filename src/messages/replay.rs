@@ -62,6 +62,10 @@ pub struct Rebuild;
 pub enum Missing {
     /// The game.
     Rom,
+    /// The game of this name, which the hack is made from.
+    Base(String),
+    /// The patch that makes the hack from a game that is at hand.
+    Patch,
     /// The firmware of this name.
     Firmware(String),
 }
@@ -249,6 +253,8 @@ pub enum FileKind {
     Movie,
     /// The `.sfc` file of a stage.
     Cartridge,
+    /// What the cartridge keeps saved games in, for another emulator.
+    SavedGame,
     /// A `.png` picture.
     Picture,
     /// The game's `.toml` profile, with the visitor's variables.

@@ -41,7 +41,7 @@ test("each core, the tracker and the model's runtime are only in the programs th
     programsOf(readdirSync(app).filter((file) => programOf(file) && readFileSync(join(app, file)).includes(path)));
   expect(holders("snes/src/ppu/")).toEqual(["core-snes"]);
   expect(holders("gba/src/ppu/")).toEqual(["core-gba"]);
-  expect(holders("tetanes-core")).toEqual(["core-nes"]);
+  expect(holders("tetanes-core")).toEqual(["core-former-nes", "core-nes"]);
   // Bots see with the lab's tracker.
   expect(holders("engines/lab/src/objects/")).toEqual(["lab", "replay-worker"]);
   expect(holders("tract-core")).toEqual(["search-worker"]);
@@ -152,14 +152,14 @@ test.describe("offline", () => {
     await keep(page, "Wicklight");
     expect(await keptPrograms(page)).toEqual(WITH_SNES);
     await keep(page, "Pong");
-    expect(await keptPrograms(page)).toEqual(withCores("nes", "snes"));
+    expect(await keptPrograms(page)).toEqual(withCores("former-nes", "nes", "snes"));
     await button(row(page, "Pong"), "Stop keeping").click();
     await expect.poll(() => keptPrograms(page)).toEqual(WITH_SNES);
   });
 
   const EARLIER_BUILDS = [
     ["an earlier build", WITH_SNES, WITH_SNES],
-    ["the first release, which had no modules,", ["replay-worker", "search-worker"], withCores("gba", "nes", "snes")],
+    ["the first release, which had no modules,", ["replay-worker", "search-worker"], withCores("former-nes", "gba", "nes", "snes")],
   ];
   for (const [build, before, after] of EARLIER_BUILDS) {
     test(`a game that ${build} kept still plays offline after an upgrade`, async ({ page, library }) => {

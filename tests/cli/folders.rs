@@ -66,16 +66,12 @@ fn each_skipped_file_is_named_with_the_reason() {
     let rom = sandbox.read("demo.sfc");
     sandbox.write("roms/caves.sfc", &rom);
     let cases: [(&str, &[u8], &str); 10] = [
-        (
-            "a.7z",
-            b"7z\xBC\xAF\x27\x1C",
-            "a .7z archive cannot be read",
-        ),
+        ("a.7z", b"7z\xBC\xAF\x27\x1C", "the archive is damaged"),
         ("b.RAR", b"Rar!\x1A\x07", "a .rar archive"),
-        ("c.sfc.gz", b"\x1F\x8B\x08", "a .gz archive"),
+        ("c.sfc.gz", b"\x1F\x8B\x08", "the archive is damaged"),
         ("copy.smc", &rom, "the same game as roms/caves.sfc"),
         ("cut.bin", &rom[..40_000], "truncated"),
-        ("fix.ips", b"PATCHEOF", "a patch is not applied"),
+        ("fix.ips", b"PATCHEOF", "the patch changes nothing"),
         ("lost.toml", b"title = 'Lost'", "this profile's name"),
         (
             "papers.zip",
@@ -110,16 +106,16 @@ fn each_skipped_file_is_named_with_the_reason() {
 #[test]
 fn an_archive_is_named_when_there_is_nothing_else() {
     let sandbox = Sandbox::new();
-    sandbox.write("roms/set.7z", b"7z\xBC\xAF\x27\x1C");
+    sandbox.write("roms/set.rar", b"Rar!\x1A\x07");
     for command in [
         "add roms",
-        "add roms/set.7z",
-        "crawl roms/set.7z",
-        "movie roms/set.7z",
+        "add roms/set.rar",
+        "crawl roms/set.rar",
+        "movie roms/set.rar",
     ] {
         let error = sandbox.error(command);
         assert!(
-            error.contains("set.7z: a .7z archive cannot be read"),
+            error.contains("set.rar: a .rar archive cannot be read"),
             "{error}"
         );
     }

@@ -7,6 +7,7 @@ mod any_frame;
 mod bench;
 mod blend;
 mod bots;
+mod cartridges;
 mod crawl;
 mod faults;
 mod folders;

@@ -1,6 +1,6 @@
 //! One console's core, as a module for the replay worker, whose `cores.rs` is the other side.
 //!
-//! `scripts/app/cores.js` builds it once for each console. Large results are copied straight into
+//! `scripts/app/cores.js` builds it once for each core. Large results are copied straight into
 //! the worker's memory, through a view of it that the worker passes.
 
 use js_sys::{Int16Array, Uint8Array};
@@ -9,19 +9,18 @@ use wasm_bindgen::prelude::*;
 
 /// Chosen in a constant, so that the other cores are not linked.
 const CORE: Core = match option_env!("MOMENTS_CONSOLE") {
-    Some(id) => Platform::from_id(id).expect("MOMENTS_CONSOLE is no console's id"),
-    None => Platform::ALL[0],
-}
-.core();
+    Some(id) => Platform::core_named(id).expect("MOMENTS_CONSOLE is no core's id"),
+    None => Platform::ALL[0].core(u32::MAX),
+};
 
 fn main() {
     moments_app::worker::report_panics();
 }
 
-/// The ids of all consoles, for the build.
+/// The ids of all cores, for the build.
 #[wasm_bindgen]
 pub fn consoles() -> Vec<String> {
-    Platform::ALL.iter().map(|of| of.id.into()).collect()
+    Platform::ALL.iter().flat_map(|of| of.core_ids()).collect()
 }
 
 /// Builds a console at frame zero. `config` is a `Config` in postcard.
@@ -82,6 +81,16 @@ impl Instance {
     /// Sample pairs a second.
     pub fn sample_rate(&self) -> u32 {
         self.console.sample_rate()
+    }
+
+    /// The size of work RAM, which a coprocessor adds to.
+    pub fn ram_length(&self) -> usize {
+        self.console.work_ram().len()
+    }
+
+    /// What the cartridge keeps saved games in.
+    pub fn cartridge_ram(&mut self) -> Vec<u8> {
+        self.console.cartridge_ram()
     }
 
     /// Copies work RAM into an array of its length.

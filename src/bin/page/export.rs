@@ -1,5 +1,6 @@
 //! Taking the open moment's present state away: as a file, or into browser storage.
 
+use leptos::prelude::*;
 use moments_app::{
     failure::Result,
     messages::{
@@ -18,6 +19,7 @@ pub async fn file(app: App, moment: OpenMoment, kind: FileKind) -> Result<File> 
         FileKind::Moment => ("moment", "application/octet-stream"),
         FileKind::Movie => ("bk2", "application/octet-stream"),
         FileKind::Cartridge => ("sfc", "application/octet-stream"),
+        FileKind::SavedGame => (save_extension(moment), "application/octet-stream"),
         FileKind::Picture => ("png", "image/png"),
         FileKind::Profile => ("toml", "application/toml"),
     };
@@ -26,6 +28,13 @@ pub async fn file(app: App, moment: OpenMoment, kind: FileKind) -> Result<File> 
     // As a payload, the bytes never enter the page's module.
     let Payload(bytes) = app.replayer().call_unopened(Export(kind)).await?;
     browser::file(&bytes, &name, media_type)
+}
+
+fn save_extension(moment: OpenMoment) -> &'static str {
+    let facts = moment.facts.read_untracked();
+    facts
+        .as_ref()
+        .map_or("sav", |facts| facts.platform.save_extension)
 }
 
 pub fn save(app: App) {

@@ -7,7 +7,7 @@ use moments_app::{
     failure::{Doing, Result, fail},
     messages::{GivenFile, replay::Import, search::IsAnimated},
 };
-use moments_console::Rom;
+use moments_console::{Patch, Rom};
 use moments_site::{
     moment_file::MomentFile,
     route::{BotsLink, Route},
@@ -141,7 +141,9 @@ fn give_to_tool(app: App, file: File, count: usize, kind: &str) -> Result<()> {
 
 fn is_named_as_rom(name: &str) -> bool {
     let extension = name.rsplit_once('.').map(|(_, extension)| extension);
-    Rom::extensions().any(|of_rom| Some(of_rom) == extension)
+    Rom::extensions()
+        .chain(Patch::EXTENSIONS)
+        .any(|of_rom| Some(of_rom) == extension)
 }
 
 async fn begins_with(file: &File, magic: &[u8]) -> Result<bool> {

@@ -87,9 +87,9 @@ impl Measurer {
         let Some(dump) = roms.find(game.rom, job.caller).await? else {
             return fail("That needs the game's ROM.");
         };
-        let core = Core::load(game.platform, job.caller).await?;
         for start in call.starts.iter().take(Measurements::MAX_STARTS) {
             let play = Playthrough::of_link(start, corpora, job.caller).await?;
+            let core = Core::load(play.script.setup(), job.caller).await?;
             let mut playback = Playback::new(&core, dump.clone(), &play, None)?;
             playback.seek(&play, play.script.end(), job).await?;
             let mut trial = Trial::new(program.clone(), play.script.setup(), trials.len());

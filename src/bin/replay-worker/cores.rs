@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 
 use image::RgbImage;
 use moments_app::{failure::Result, module, worker::Caller};
-use moments_console::{Console, ConsoleError, Dump, Input, Output, Platform, Setup, StateHash};
+use moments_console::{Console, ConsoleError, Dump, Input, Output, Setup, StateHash};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
@@ -38,6 +38,10 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn sample_rate(this: &Instance) -> u32;
     #[wasm_bindgen(method)]
+    fn ram_length(this: &Instance) -> usize;
+    #[wasm_bindgen(method)]
+    fn cartridge_ram(this: &Instance) -> Vec<u8>;
+    #[wasm_bindgen(method)]
     fn read_ram(this: &Instance, into: &mut [u8]);
     #[wasm_bindgen(method)]
     fn write_ram(this: &Instance, from: &[u8]);
@@ -52,15 +56,16 @@ extern "C" {
 }
 
 impl Core {
-    /// Gives a console's core, downloading it the first time.
-    pub async fn load(platform: Platform, caller: Caller) -> Result<Self> {
+    /// Gives the core that a setup runs on, downloading it the first time.
+    pub async fn load(setup: &Setup, caller: Caller) -> Result<Self> {
         let report = move |progress| caller.progress(progress);
-        module::load(&module::core(platform), report).await
+        module::load(&module_of(setup), report).await
     }
 
     /// Starts that download early. If it fails, [`Self::load`] tries again and says why.
-    pub fn prefetch(platform: Platform) {
-        spawn_local(async move { drop(module::load::<Self>(&module::core(platform), drop).await) });
+    pub fn prefetch(setup: &Setup) {
+        let name = module_of(setup);
+        spawn_local(async move { drop(module::load::<Self>(&name, drop).await) });
     }
 
     /// Builds a console at frame zero.
@@ -73,13 +78,17 @@ impl Core {
         let instance = instance.map_err(|error| ConsoleError::Unsupported(cause(&error)))?;
         Ok(Box::new(ModuleConsole {
             encoding: intern(instance.state_encoding()),
+            ram_bytes: instance.ram_length(),
             instance,
-            ram_bytes: setup.platform.work_ram_bytes(),
             ram: OnceCell::new(),
             is_ram_written: false,
             sound: OnceCell::new(),
         }))
     }
+}
+
+fn module_of(setup: &Setup) -> String {
+    module::core(setup.platform.core_id(setup.revision))
 }
 
 /// RAM and sound are copied out of the module only when they are asked for, which a replay does
@@ -146,6 +155,10 @@ impl Console for ModuleConsole {
         self.work_ram();
         self.is_ram_written = true;
         self.ram.get_mut().expect("it was just copied")
+    }
+
+    fn cartridge_ram(&mut self) -> Vec<u8> {
+        self.synchronised().cartridge_ram()
     }
 
     fn save_state(&mut self) -> Vec<u8> {

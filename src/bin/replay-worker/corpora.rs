@@ -14,7 +14,7 @@ use moments_app::{
     worker::Caller,
 };
 use moments_index::{Map, Thumbnail};
-use moments_site::{CorpusEntry, CorpusManifest, GameEntry};
+use moments_site::{CorpusEntry, CorpusManifest, GameEntry, HackEntry};
 use moments_tree::{CorpusId, MomentId, MomentNumber, MomentTree};
 
 pub struct Corpora {
@@ -25,6 +25,7 @@ pub struct Corpora {
 #[derive(Clone)]
 pub struct Corpus {
     pub game: &'static GameEntry,
+    pub hack: Option<&'static HackEntry>,
     pub entry: &'static CorpusEntry,
     pub manifest: Rc<CorpusManifest>,
     pub tree: Rc<MomentTree>,
@@ -53,6 +54,7 @@ impl Corpora {
             futures::try_join!(site.manifest(entry, caller), site.tree(entry, caller))?;
         Ok(Corpus {
             game,
+            hack: site.catalog().hack(game.rom_hash),
             entry,
             manifest,
             tree,

@@ -81,6 +81,7 @@ fn provenance(play: &Playthrough) -> Rows {
     let region = match setup.region {
         Region::Ntsc => "NTSC",
         Region::Pal => "PAL",
+        Region::Dendy => "Dendy",
     };
     let mut facts = vec![
         ("Console", format!("{}, {region}", setup.platform)),
@@ -89,7 +90,11 @@ fn provenance(play: &Playthrough) -> Rows {
             format!("{}, revision {}", setup.core, setup.revision),
         ),
     ];
-    if let Some(Corpus { game, entry, .. }) = &play.corpus {
+    if let Some(Corpus {
+        game, entry, hack, ..
+    }) = &play.corpus
+    {
+        facts.extend(hack.map(|hack| ("Hack of", hack.base.name.clone())));
         facts.push((
             "Found by",
             format!("{}, seed {}", entry.origin.strategy, entry.origin.seed),
@@ -109,6 +114,7 @@ fn provenance(play: &Playthrough) -> Rows {
         }
         facts.extend(game.licence.clone().map(|licence| ("Licence", licence)));
     }
+    facts.extend(setup.given().into_iter().map(|given| ("Run with", given)));
     facts
         .into_iter()
         .map(|(name, value)| (name.into(), value))

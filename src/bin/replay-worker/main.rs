@@ -8,6 +8,7 @@ mod corpora;
 mod facts;
 mod job;
 mod lab;
+mod offer;
 mod pinpoint;
 mod playback;
 mod playthrough;
@@ -158,10 +159,10 @@ impl ReplayWorker {
         let play = session.playthrough();
         // The core is of no use without the ROM, so it comes early only when that is certain.
         if play.stage.is_some() || self.roms.is_published(play.script.rom()) {
-            Core::prefetch(play.script.setup().platform);
+            Core::prefetch(play.script.setup());
         }
         let Some(dump) = self.roms.of(play, job.caller).await? else {
-            return Ok(Err(replay::Missing::Rom));
+            return Ok(Err(self.roms.missing(play.script.rom()).await));
         };
         if let Some(id) = play.script.setup().missing_firmware(&dump) {
             return Ok(Err(replay::Missing::Firmware(id.name.clone())));
@@ -175,7 +176,7 @@ impl ReplayWorker {
             false => None,
         };
         let wanted = session.as_deref().map(Session::playthrough);
-        self.roms.add(&call.file.0, wanted).await
+        self.roms.add(&call.file.0, wanted, job.caller).await
     }
 
     async fn close(&self, job: &Job) -> Result<()> {

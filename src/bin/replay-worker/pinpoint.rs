@@ -52,15 +52,17 @@ impl Pinpointer {
             job.site.locate(first)?.0,
         );
         if roms.is_published(game.rom_hash) {
-            Core::prefetch(game.platform);
+            Core::prefetch(
+                corpora
+                    .load(&first.corpus_id(), job.caller)
+                    .await?
+                    .tree
+                    .setup(),
+            );
         }
         if let Some(dump) = roms.find(game.rom_hash, job.caller).await? {
-            let (core, mut finder) = (
-                Core::load(game.platform, job.caller).await?,
-                FrameFinder::new(&sample),
-            );
-            let plays =
-                offer_surroundings(&lead, (&core, &dump), corpora, &mut finder, job).await?;
+            let mut finder = FrameFinder::new(&sample);
+            let plays = offer_surroundings(&lead, &dump, corpora, &mut finder, job).await?;
             if let Some(found) = finder.finish() {
                 let (play, frame, state) = (&plays[found.tag.0], found.tag.1, found.tag.2);
                 let citation = play.citation(frame, state.to_string());
@@ -103,7 +105,7 @@ fn pictures<T>(found: &Found<T>, altered: bool) -> Result<Pinpointed> {
 /// Gives the plays that the frames' tags refer to.
 async fn offer_surroundings(
     lead: &Lead,
-    (core, dump): (&Core, &Dump),
+    dump: &Dump,
     corpora: &Corpora,
     finder: &mut FrameFinder<Tag>,
     job: &Job,
@@ -114,13 +116,14 @@ async fn offer_surroundings(
         if corpus.tree.setup().missing_firmware(dump).is_some() {
             continue;
         }
+        let core = Core::load(corpus.tree.setup(), job.caller).await?;
         for Stretch { toward, frames } in surroundings
             .entry(&id.corpus)
             .or_default()
             .of(&corpus.tree, id.number)
         {
             let play = Playthrough::through(corpus.clone(), toward, &Inputs::new())?;
-            let mut playback = Playback::new(core, dump.clone(), &play, None)?;
+            let mut playback = Playback::new(&core, dump.clone(), &play, None)?;
             playback.seek(&play, frames.start() - 1, job).await?;
             for frame in frames {
                 let replay = &mut playback.replay;

@@ -5,17 +5,18 @@ use std::cell::RefCell;
 use js_sys::Uint8Array;
 use moments_app::{
     database::Store,
-    failure::{Failure, Result, fail},
+    failure::{Failure, Result},
     files,
-    messages::replay::{AddedRom, FIRMWARE_KEY},
+    messages::replay::{AddedRom, FIRMWARE_KEY, Missing},
     site::Site,
     worker::Caller,
 };
-use moments_console::{Dump, Firmware, FirmwareId, RomError, RomHash};
-use moments_site::{GameEntry, RomFile};
+use moments_console::{Dump, Firmware, Rom, RomError, RomHash};
+use moments_site::{GameEntry, HackEntry, HackFile, RomFile};
+use moments_stored::Address;
 use web_sys::File;
 
-use crate::{playthrough::Playthrough, stages};
+use crate::{offer::Offer, playthrough::Playthrough, stages};
 
 pub struct Roms {
     site: &'static Site,
@@ -43,27 +44,59 @@ impl Roms {
         Ok(Some(rom))
     }
 
-    async fn find_alone(&self, hash: RomHash, caller: Caller) -> Result<Option<Dump>> {
+    /// A game that the visitor has given or that the site holds.
+    async fn find_whole(&self, hash: RomHash, caller: Caller) -> Result<Option<Dump>> {
+        if let Some(rom) = self.given(hash).await {
+            return Ok(Some(rom));
+        }
+        let file = fetch_whole(self.game(hash).map_or(&[], |game| &game.rom), caller).await?;
+        let rom = file.map(|file| Dump::load_as_it_lies(&file)).transpose()?;
+        Ok(rom.filter(|rom| rom.hash() == hash))
+    }
+
+    async fn given(&self, hash: RomHash) -> Option<Dump> {
         if let Some(rom) = self.last.borrow().as_ref().filter(|rom| rom.hash() == hash) {
-            return Ok(Some(rom.clone()));
+            return Some(rom.clone());
         }
         // Without storage, or with a damaged copy in it, the visitor is asked for the ROM again.
-        let stored = Store::Roms.bytes(&hash.to_string()).await.ok().flatten();
-        let mut rom = stored.and_then(|file| Dump::load(&file).ok());
-        let parts = self.game(hash).map_or(&[][..], |game| &game.rom);
-        if rom.is_none() && !parts.is_empty() {
-            let mut whole = Vec::new();
-            for &part in parts {
-                let file = files::fetch_for(caller, part).await?;
-                whole.extend(moments_stored::decode::<RomFile>(&file)?.0);
-            }
-            rom = Some(Dump::load(&whole)?);
+        let stored = Store::Roms.bytes(&hash.to_string()).await.ok()??;
+        Dump::load_as_it_lies(&stored)
+            .ok()
+            .filter(|rom| rom.hash() == hash)
+    }
+
+    /// The same, or a hack that the site's patch makes from such a game.
+    async fn find_alone(&self, hash: RomHash, caller: Caller) -> Result<Option<Dump>> {
+        let mut rom = self.find_whole(hash, caller).await?;
+        if rom.is_none()
+            && let Some(hack) = self
+                .site
+                .catalog()
+                .hack(hash)
+                .filter(|of| !of.patch.is_empty())
+            && let Some(base) = self.find_whole(hack.base.rom, caller).await?
+            && let Some(file) = fetch_whole(&hack.patch, caller).await?
+        {
+            let HackFile(hack) = moments_stored::decode(&file)?;
+            rom = Some(hack.make(&base)?).filter(|rom| rom.hash() == hash);
         }
-        let rom = rom.filter(|rom| rom.hash() == hash);
         if rom.is_some() {
             self.last.replace(rom.clone());
         }
         Ok(rom)
+    }
+
+    /// What to ask the visitor for, when a game is not found.
+    pub async fn missing(&self, hash: RomHash) -> Missing {
+        match self.site.catalog().hack(hash) {
+            Some(HackEntry { base, .. })
+                if self.is_published(base.rom) || self.given(base.rom).await.is_some() =>
+            {
+                Missing::Patch
+            }
+            Some(hack) => Missing::Base(hack.base.name.clone()),
+            None => Missing::Rom,
+        }
     }
 
     /// The game's ROM, with all the visitor's firmware at hand.
@@ -83,15 +116,26 @@ impl Roms {
         Ok(Some(rom))
     }
 
-    async fn add_firmware(&self, firmware: Firmware, id: &FirmwareId) -> AddedRom {
-        let bytes = Uint8Array::from(firmware.bytes());
-        let key = format!("{FIRMWARE_KEY}{}", id.hash);
-        let stored = Store::Roms.put(&key, &bytes).await;
+    /// Gives why it is kept for this visit only, if it is.
+    async fn keep_firmware(&self, firmware: Firmware) -> Option<String> {
+        let key = format!("{FIRMWARE_KEY}{}", firmware.hash());
+        let stored = Store::Roms
+            .put(&key, &Uint8Array::from(firmware.bytes()))
+            .await;
         self.last_firmware.replace(Some(firmware));
-        AddedRom {
-            title: id.name.clone(),
-            unsaved: stored.err().map(|failure| failure.text),
+        stored.err().map(|failure| failure.text)
+    }
+
+    /// The same for a game, with any firmware that was appended to it.
+    async fn keep(&self, rom: Dump) -> Option<String> {
+        for firmware in rom.firmware() {
+            self.keep_firmware(firmware.clone()).await;
         }
+        let stored = Store::Roms
+            .put(&rom.hash().to_string(), &Uint8Array::from(rom.file()))
+            .await;
+        self.last.replace(Some(rom));
+        stored.err().map(|failure| failure.text)
     }
 
     /// Whether the site has a copy for every visitor.
@@ -99,52 +143,49 @@ impl Roms {
         self.game(hash).is_some_and(|game| !game.rom.is_empty())
     }
 
-    /// Takes the ROM that `wanted` runs on or, without one, that of any game of the site.
-    pub async fn add(&self, file: &File, wanted: Option<&Playthrough>) -> Result<AddedRom> {
-        let name = file.name();
-        let bytes = files::read(file).await?;
-        let rom = Dump::load(&bytes);
-        if let Some(id) = wanted.and_then(|play| play.script.setup().firmware.as_ref()) {
-            let firmware = Firmware::new(&bytes);
-            if firmware.hash() == id.hash {
-                return Ok(self.add_firmware(firmware, id).await);
-            } else if matches!(rom, Err(RomError::NotARom)) {
-                return fail(format!("{name} is neither a ROM nor {id}."));
-            }
+    /// Takes what `wanted` runs on or, without that, any games of the site, from a file or an archive.
+    pub async fn add(
+        &self,
+        file: &File,
+        wanted: Option<&Playthrough>,
+        caller: Caller,
+    ) -> Result<AddedRom> {
+        let (name, catalog) = (file.name(), self.site.catalog());
+        let named = |error| Failure::about(error, &name);
+        if file.size() > Rom::MAX_ARCHIVE_BYTES as f64 {
+            return Err(named(Failure::from(RomError::ArchiveTooLarge)));
         }
-        let rom = rom.map_err(|error| Failure::from(error).about(&name))?;
-        let title = match (wanted, self.game(rom.hash())) {
-            (Some(play), _) if play.script.rom() == rom.hash() => play.title.clone(),
-            (Some(play), game) => {
-                let found = game.map_or("another game or revision", |game| &game.title);
-                let (kind, needed, given) = match play.dump_sha256 {
-                    Some(needed) => ("SHA-256", needed.to_string(), rom.sha256().to_string()),
-                    None => (
-                        "hash without header or padding",
-                        play.script.rom().to_string(),
-                        rom.hash().to_string(),
-                    ),
-                };
-                return fail(format!(
-                    "{name} is {found}. This moment needs \"{}\", whose {kind} begins \
-                     {needed:.12}; that of your file begins {given:.12}.",
-                    play.source_name,
-                ));
-            }
-            (None, Some(game)) => game.title.clone(),
-            (None, None) => {
-                let text = format!("{name} is not the ROM of any game on this site.");
-                return Err(Failure::not_in_catalog(text));
-            }
+        let mut offer = Offer::read(&files::read(file).await?, catalog, wanted)
+            .map_err(|error| named(error.into()))?;
+        let hack = wanted.and_then(|play| catalog.hack(play.script.rom()));
+        if let Some(hack) = hack.filter(|_| !offer.patches.is_empty()) {
+            let base = match offer
+                .games
+                .iter()
+                .find(|(rom, _)| rom.hash() == hack.base.rom)
+            {
+                Some((base, _)) => Some(base.clone()),
+                None => self.find_whole(hack.base.rom, caller).await?,
+            };
+            offer.apply_patches(hack, base.as_ref());
+        }
+        if offer.games.is_empty() && offer.firmware.is_none() {
+            return Err(offer.refusal(&name, catalog, wanted));
+        }
+        let (mut titles, mut unsaved) = (Vec::new(), None);
+        if let Some((firmware, title)) = offer.firmware {
+            unsaved = self.keep_firmware(firmware).await;
+            titles.push(title);
+        }
+        for (rom, title) in offer.games {
+            unsaved = self.keep(rom).await.or(unsaved);
+            titles.push(title);
+        }
+        let title = match &titles[..] {
+            [title] => title.clone(),
+            _ => format!("Each of {} files in {name}", titles.len()),
         };
-        let stored = Store::Roms
-            .put(&rom.hash().to_string(), &Uint8Array::from(rom.file()))
-            .await;
-        self.last.replace(Some(rom));
-        Ok(AddedRom {
-            title,
-            unsaved: stored.err().map(|failure| failure.text),
-        })
+        Ok(AddedRom { title, unsaved })
     }
 
     pub async fn remove(&self, hash: &str) -> Result<()> {
@@ -154,10 +195,16 @@ impl Roms {
     }
 
     fn game(&self, hash: RomHash) -> Option<&'static GameEntry> {
-        self.site
-            .catalog()
-            .games
-            .iter()
-            .find(|game| game.rom_hash == hash)
+        self.site.catalog().game_with(hash)
     }
+}
+
+/// The file that these are the parts of, if there are any.
+async fn fetch_whole(parts: &[Address], caller: Caller) -> Result<Option<Vec<u8>>> {
+    let mut whole = None::<Vec<u8>>;
+    for &part in parts {
+        let file = files::fetch_for(caller, part).await?;
+        (whole.get_or_insert_default()).extend(moments_stored::decode::<RomFile>(&file)?.0);
+    }
+    Ok(whole)
 }

@@ -148,7 +148,7 @@ impl Session {
 
     /// Runs the script to its end, and fails unless that is the state that was asked for.
     pub async fn rebuild(&mut self, dump: Dump, job: &Job) -> Result<Frame> {
-        let core = Core::load(self.play.script.setup().platform, job.caller).await?;
+        let core = Core::load(self.play.script.setup(), job.caller).await?;
         job.still_wanted()?;
         if self.play.dump_sha256.is_none() {
             self.play.dump_sha256 = Some(self.play.script.setup().dump_sha256(&dump)?);
@@ -296,6 +296,14 @@ impl Session {
             },
             FileKind::Picture => Ok(self.file()?.picture),
             FileKind::Profile => Ok(self.variables.profile().to_toml().into_bytes()),
+            FileKind::SavedGame => match running(&mut self.playback)?
+                .replay
+                .console()
+                .cartridge_ram()
+            {
+                ram if ram.is_empty() => fail("This cartridge keeps no saved game."),
+                ram => Ok(ram),
+            },
             FileKind::Movie => {
                 let (playback, script) = (running(&mut self.playback)?, &self.play.script);
                 let inputs = script.inputs().slice(0..playback.replay.now());

@@ -243,7 +243,7 @@ impl SearchWorker {
         for game in games.iter().filter_map(|name| catalog.game(name)) {
             let step = |searcher: &mut Searcher| searcher.files(&game.name);
             all.extend(finish(&mut self.engine().await?.searcher, caller, step).await?);
-            all.extend(&game.rom);
+            all.extend(catalog.rom_files(game.rom_hash));
             for corpus in &game.corpora {
                 all.extend([corpus.manifest, corpus.tree, corpus.columns].map(|part| part.file));
                 let manifest = self.site.manifest(corpus, caller).await?;

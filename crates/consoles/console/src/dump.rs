@@ -54,12 +54,26 @@ pub struct Dump {
 }
 
 impl Dump {
-    /// Reads a ROM file, or a zip that holds one, by content alone.
+    /// Reads a ROM file, or an archive that holds one, by content alone.
     pub fn load(file: &[u8]) -> Result<Self, RomError> {
-        only_game(file, Self::load_unzipped)
+        only_game(file, Self::load_unpacked)
     }
 
-    pub(crate) fn load_unzipped(given: &[u8]) -> Result<Self, RomError> {
+    /// Reads a file that is no archive, and puts an interleaved dump in order.
+    pub fn load_unpacked(given: &[u8]) -> Result<Self, RomError> {
+        let literal = Self::load_as_it_lies(given)?;
+        match literal.platform.put_in_order(given) {
+            Some(ordered) => Ok(Self {
+                given: Some(given.into()),
+                ..Self::load_as_it_lies(&ordered)?
+            }),
+            None => Ok(literal),
+        }
+    }
+
+    /// Reads a file without reordering it, as a stored copy must be: a library may hold a dump that
+    /// was crawled while it was still interleaved.
+    pub fn load_as_it_lies(given: &[u8]) -> Result<Self, RomError> {
         if given.is_empty() {
             return Err(RomError::Empty);
         }
@@ -69,14 +83,19 @@ impl Dump {
         let with_signature = Platform::ALL.iter().filter(|of| of.has_signature);
         let without = Platform::ALL.iter().filter(|of| !of.has_signature);
         for &platform in with_signature.chain(without) {
-            if let Some(Cartridge { file, body }) = platform.detect(given)? {
+            if let Some(Cartridge {
+                file,
+                body,
+                firmware,
+            }) = platform.detect(given)?
+            {
                 return Ok(Self {
                     platform,
                     hash: RomHash(Sha256::digest(&file[body.clone()]).into()),
                     given: (*file != *given).then(|| given.into()),
                     file: file.into(),
                     body,
-                    firmware: Vec::new(),
+                    firmware: Vec::from_iter(firmware.map(Firmware::new)),
                 });
             }
         }
@@ -103,13 +122,13 @@ impl Dump {
         &self.file[self.body.clone()]
     }
 
-    /// A clean file of the game: unzipped, with no copier header. It keeps a header that the core
+    /// A clean file of the game: unpacked, with no copier header. It keeps a header that the core
     /// needs.
     pub fn file(&self) -> &[u8] {
         &self.file
     }
 
-    /// The file as it was found, unzipped: with a copier's header, padding or a tool's signature.
+    /// The file as it was found, unpacked: with a copier's header, padding or a tool's signature.
     pub fn given(&self) -> &[u8] {
         self.given.as_ref().unwrap_or(&self.file)
     }

@@ -7,7 +7,8 @@ use crate::platform::Platform;
 /// The largest cartridges hold this much.
 pub(crate) const MAX_ROM_BYTES: usize = 32 << 20;
 pub(crate) const MAX_MEMBERS: usize = 10_000;
-pub(crate) const MAX_UNPACKED: u64 = 4 * MAX_ROM_BYTES as u64;
+pub(crate) const MAX_ARCHIVE_BYTES: usize = 512 << 20;
+pub(crate) const MAX_UNPACKED: u64 = 1 << 30;
 
 /// Why a file is not a game that can be run.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,25 +28,26 @@ pub enum RomError {
     /// A cartridge that its core refuses.
     #[error(transparent)]
     Core(#[from] ConsoleError),
-    /// A zip that cannot be read.
-    #[error("the zip is damaged or unsupported: {0}")]
-    Zip(String),
-    /// A zip of far more than a game and its papers.
+    /// An archive that cannot be read.
+    #[error("the archive is damaged or unsupported: {0}")]
+    Archive(String),
+    /// An archive of far more than a shelf of games.
     #[error(
-        "the zip is past the limit of {} members or {} MiB unpacked",
+        "the archive is past the limit of {} MiB, {} members or {} MiB unpacked",
+        MAX_ARCHIVE_BYTES >> 20,
         MAX_MEMBERS,
         MAX_UNPACKED >> 20
     )]
-    ZipTooLarge,
-    /// A zip of other things.
-    #[error("the zip holds no {} ROM", Platform::names())]
-    NoRomInZip,
-    /// A zip with more than one game.
-    #[error("the zip holds several games ({}); unpack it and choose one", .0.join(", "))]
-    SeveralInZip(Vec<String>),
-    /// A zip whose only ROM is at fault.
-    #[error("{name} in the zip: {cause}")]
-    InZip {
+    ArchiveTooLarge,
+    /// An archive of other things.
+    #[error("the archive holds no {} ROM", Platform::names())]
+    NoRomInArchive,
+    /// An archive with more than one game, where one is wanted.
+    #[error("the archive holds several games ({}); unpack it and choose one", .0.join(", "))]
+    SeveralInArchive(Vec<String>),
+    /// An archive whose only ROM is at fault.
+    #[error("{name} in the archive: {cause}")]
+    InArchive {
         /// The member's name.
         name: String,
         /// What is wrong with it.

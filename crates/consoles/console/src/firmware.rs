@@ -17,8 +17,9 @@ impl Firmware {
     /// No chip holds more.
     pub const MAX_BYTES: usize = 1 << 20;
 
-    /// Any bytes may be firmware. Only their number says what for.
-    pub fn new(bytes: &[u8]) -> Self {
+    /// Any bytes may be firmware. Only their number says what for. A DSP's is put in its usual form.
+    pub fn new(file: &[u8]) -> Self {
+        let bytes = &*moments_snes::usual_firmware(file);
         Self {
             hash: DumpHash::of(bytes),
             bytes: bytes.into(),

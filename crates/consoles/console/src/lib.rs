@@ -19,11 +19,13 @@ mod dump;
 mod error;
 mod firmware;
 mod inputs;
+mod patch;
 mod platform;
 mod rom;
 mod setup;
 mod wrapping;
 
+pub use archive::{is_archive, visit_files};
 pub use dump::{Dump, DumpHash, RomHash};
 pub use error::RomError;
 pub use firmware::{Firmware, FirmwareId};
@@ -33,6 +35,8 @@ pub use moments_emulator::{
     Description, Device, FirmwareSlot, Input, MAX_PORTS, MULTITAP_PADS, Mouse, Output, RamFill,
     RamRegion, Region, Reset, Screen, Shape, StateHash,
 };
+pub use moments_snes::cx4_data_rom;
+pub use patch::{Base, Hack, Patch, PatchError};
 pub use platform::Platform;
 pub use rom::Rom;
 pub use setup::{Setup, power_on};

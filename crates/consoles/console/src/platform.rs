@@ -24,10 +24,17 @@ macro_rules! platforms {
                 }
             }
 
-            /// Its emulator. Outside a constant, a call links every console's.
-            pub const fn core(self) -> Core {
+            /// The emulator of a revision. Outside a constant, a call links every console's.
+            pub const fn core(self, revision: u32) -> Core {
                 match self {
+                    $(Self::$platform if self.is_former(revision) => <$system>::FORMER_CORE,)*
                     $(Self::$platform => <$system>::CORE,)*
+                }
+            }
+
+            pub(crate) fn put_in_order(self, file: &[u8]) -> Option<Vec<u8>> {
+                match self {
+                    $(Self::$platform => <$system>::put_in_order(file),)*
                 }
             }
 
@@ -48,6 +55,39 @@ platforms! {
 }
 
 impl Platform {
+    const fn is_former(self, revision: u32) -> bool {
+        revision <= self.description().former_revisions
+    }
+
+    /// Names the emulator of a revision: the console's id, after `former-` for an older one.
+    pub fn core_id(self, revision: u32) -> String {
+        match self.is_former(revision) {
+            true => format!("{}{}", Self::FORMER, self.id),
+            false => self.id.into(),
+        }
+    }
+
+    const FORMER: &str = "former-";
+
+    /// The names of all its emulators, the newest first.
+    pub fn core_ids(self) -> Vec<String> {
+        let mut ids = vec![self.core_id(self.newest_revision()), self.core_id(1)];
+        ids.dedup();
+        ids
+    }
+
+    /// The emulator of such a name.
+    pub const fn core_named(id: &str) -> Option<Core> {
+        let (id, revision) = match id.split_at_checked(Self::FORMER.len()) {
+            Some((start, rest)) if start.eq_ignore_ascii_case(Self::FORMER) => (rest, 1),
+            _ => (id, u32::MAX),
+        };
+        match Self::from_id(id) {
+            Some(platform) => Some(platform.core(revision)),
+            None => None,
+        }
+    }
+
     /// The console whose [`Description::id`] this is, in either case.
     pub const fn from_id(id: &str) -> Option<Self> {
         let mut rest = Self::ALL;

@@ -21,6 +21,16 @@ impl Wrapping {
         Self::new(header, padding)
     }
 
+    /// What another form of the game has around its body, if it has that in one piece.
+    pub(crate) fn around_body(form: &[u8], dump: &Dump) -> Option<Self> {
+        let copier_header = dump.platform().copier_header.unwrap_or(0);
+        let starts = [dump.margins().0.len(), 0, copier_header];
+        starts.into_iter().find_map(|start| {
+            let (header, rest) = form.split_at_checked(start)?;
+            Some(Self::new(header, rest.strip_prefix(dump.body())?))
+        })
+    }
+
     fn new(header: &[u8], padding: &[u8]) -> Self {
         let runs = padding.chunk_by(|a, b| a == b);
         Self {

@@ -57,6 +57,8 @@ pub enum Region {
     Ntsc,
     /// About 50 frames a second.
     Pal,
+    /// The clones of the NES that were sold in Russia: PAL's frames, with a CPU about as fast as NTSC's.
+    Dendy,
 }
 
 /// What is plugged into a controller port.

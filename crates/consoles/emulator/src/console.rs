@@ -3,7 +3,7 @@ use std::fmt;
 use image::RgbImage;
 use serde::{Deserialize, Serialize};
 
-use crate::{Access, Input};
+use crate::{Access, FirmwareSlot, Input};
 
 /// XXH3-128 of a console's architectural state, big-endian.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -64,11 +64,14 @@ pub trait Console: Send + 'static {
     /// Sample pairs a second.
     fn sample_rate(&self) -> u32;
 
-    /// The RAM that a game keeps its variables in.
+    /// The RAM that a game keeps its variables in: the console's, and then a coprocessor's.
     fn work_ram(&self) -> &[u8];
 
     /// Work RAM, to write to.
     fn work_ram_mut(&mut self) -> &mut [u8];
+
+    /// What the cartridge keeps saved games in, as other emulators write it to a file.
+    fn cartridge_ram(&mut self) -> Vec<u8>;
 
     /// The offset into work RAM that the stack has grown down to, if the core tells.
     fn stack_pointer(&self) -> Option<usize> {
@@ -107,6 +110,14 @@ pub enum ConsoleError {
     /// The core cannot emulate the cartridge or a device.
     #[error("{0}")]
     Unsupported(String),
+    /// The cartridge has a chip whose program was not given.
+    #[error(
+        "the cartridge needs the {}, which Moments does not have: put {} beside the ROM, append it \
+         to the ROM, or give it with --firmware",
+        .0.name,
+        .0.required_file.unwrap_or("its file")
+    )]
+    Firmware(FirmwareSlot),
     /// The bytes are not a state of this console.
     #[error("the saved state cannot be loaded: {0}")]
     State(String),

@@ -11,12 +11,16 @@ pub struct Description {
     pub name: &'static str,
     /// The endings of its ROM files, in lower case. They only tell which files are meant as ROMs.
     pub extensions: &'static [&'static str],
+    /// The ending that other emulators give its saved games.
+    pub save_extension: &'static str,
     /// Its files carry a fixed mark, so it is asked before consoles that must guess.
     pub has_signature: bool,
+    /// The size of the header that copiers put before its ROMs.
+    pub copier_header: Option<usize>,
     /// Its picture.
     pub screen: Screen,
-    /// Frames a second in [`Region::Ntsc`] and in [`Region::Pal`].
-    pub frame_rates: [f64; 2],
+    /// Frames a second in each [`Region`].
+    pub frame_rates: [f64; 3],
     /// The buttons of its pad, in the order of BizHawk's movie columns.
     pub pad: &'static [Buttons],
     /// For each controller port, what may be plugged into it. There are at most
@@ -24,11 +28,16 @@ pub struct Description {
     pub ports: &'static [&'static [Device]],
     /// The memories that [`Console::work_ram`](crate::Console::work_ram) holds, end to end.
     pub ram: &'static [RamRegion],
+    /// Memories that only some cartridges have. They follow those, and such a console's work RAM
+    /// ends where the last that its cartridge has does.
+    pub cartridge_rams: &'static [RamRegion],
     /// The name of its core, which trees and citations record.
     pub core_name: &'static str,
     /// For each revision of the core, from 1 on, what work RAM holds at power-on unless a movie or
     /// the user says otherwise.
     pub ram_fills: &'static [RamFill],
+    /// The revisions up to this one run on [`System::FORMER_CORE`](crate::System::FORMER_CORE).
+    pub former_revisions: u32,
     /// What follows from the speed of its core.
     pub cost: Cost,
 }
@@ -90,10 +99,7 @@ pub struct Cost {
 impl Description {
     /// Frames a second.
     pub fn frame_rate(&self, region: Region) -> f64 {
-        match region {
-            Region::Ntsc => self.frame_rates[0],
-            Region::Pal => self.frame_rates[1],
-        }
+        self.frame_rates[region as usize]
     }
 
     /// The revision of the core that new trees use. Every one from 1 to this can be chosen.
@@ -116,6 +122,13 @@ impl Description {
         self.ram.iter().map(|region| region.bytes as usize).sum()
     }
 
+    /// The most that any cartridge makes of it.
+    pub fn most_ram_bytes(&self) -> usize {
+        self.regions()
+            .map(|(_, region)| region.bytes as usize)
+            .sum()
+    }
+
     /// The offset into work RAM of the byte that the CPU finds at `bus_address`.
     pub fn ram_offset(&self, bus_address: u32) -> Option<u32> {
         self.regions().find_map(|(start, region)| {
@@ -134,10 +147,13 @@ impl Description {
 
     /// Each region with its offset into work RAM.
     fn regions(&self) -> impl Iterator<Item = (u32, &RamRegion)> {
-        self.ram.iter().scan(0, |next, region| {
-            let start = *next;
-            *next += region.bytes;
-            Some((start, region))
-        })
+        self.ram
+            .iter()
+            .chain(self.cartridge_rams)
+            .scan(0, |next, region| {
+                let start = *next;
+                *next += region.bytes;
+                Some((start, region))
+            })
     }
 }

@@ -43,7 +43,7 @@ macro_rules! integers {
         }
     )*};
 }
-integers!(u8, u16, i16, u32, u64);
+integers!(u8, u16, i16, u32, i32, u64);
 
 impl Registers for bool {
     fn transfer(&mut self, transfer: &mut Transfer) {

@@ -15,6 +15,14 @@ pub trait System {
     /// Its emulator.
     const CORE: Core;
 
+    /// An older emulator that released trees still need. A page downloads it only for those.
+    const FORMER_CORE: Core = Self::CORE;
+
+    /// The file with its parts in order, if a copier has mixed them up.
+    fn put_in_order(_file: &[u8]) -> Option<Vec<u8>> {
+        None
+    }
+
     /// Finds a game in a file by content alone, or gives `None` if the file is not this console's.
     fn detect(file: &[u8]) -> Result<Option<Cartridge<'_>>, CartridgeError>;
 }
@@ -35,6 +43,8 @@ pub struct Board {
     pub region: Region,
     /// The size of the RAM that it keeps saved games in.
     pub ram_bytes: usize,
+    /// How much a coprocessor adds to work RAM.
+    pub coprocessor_ram_bytes: usize,
     /// Other sizes that a saved game may have, where the cartridge does not say which chip it has.
     pub smaller_rams: &'static [usize],
     /// The firmware that it can be given.
@@ -48,6 +58,8 @@ pub struct FirmwareSlot {
     pub name: &'static str,
     /// Its size.
     pub bytes: usize,
+    /// If the core has nothing of its own in its place: the name that other emulators look for.
+    pub required_file: Option<&'static str>,
 }
 
 type PowerOn = fn(&Arc<[u8]>, &Config) -> Result<Box<dyn Console>, ConsoleError>;
@@ -58,6 +70,8 @@ pub struct Cartridge<'a> {
     pub file: Cow<'a, [u8]>,
     /// The part of `file` that every copy of the game shares: no header and no padding.
     pub body: Range<usize>,
+    /// Firmware that came after the ROM.
+    pub firmware: Option<&'a [u8]>,
 }
 
 /// Why a file that is plainly for a console holds no whole game.

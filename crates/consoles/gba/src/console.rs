@@ -155,6 +155,10 @@ impl Console for Gba {
         &mut *self.cpu.bus.ram
     }
 
+    fn cartridge_ram(&mut self) -> Vec<u8> {
+        self.cpu.bus.cartridge.save_file().to_vec()
+    }
+
     fn stack_pointer(&self) -> Option<usize> {
         let stack = self.cpu.user_stack();
         matches!(stack >> 24, region::EWRAM | region::IWRAM).then(|| ram_offset(stack))

@@ -20,6 +20,7 @@ const FRAME_RATE: f64 = 59.727_5;
 const BIOS: FirmwareSlot = FirmwareSlot {
     name: "GBA BIOS",
     bytes: BIOS_BYTES,
+    required_file: None,
 };
 
 /// The Game Boy Advance as a [`System`].
@@ -30,14 +31,16 @@ impl System for GbaSystem {
         id: "gba",
         name: "GBA",
         extensions: &["gba", "agb", "mb"],
+        save_extension: "sav",
         has_signature: true,
+        copier_header: None,
         screen: Screen {
             width: WIDTH as u32,
             height: HEIGHT as u32,
             line_counts: &[HEIGHT as u32],
             shapes: &[Shape::new(3, 2)],
         },
-        frame_rates: [FRAME_RATE; 2],
+        frame_rates: [FRAME_RATE; 3],
         pad: &[
             Buttons::UP,
             Buttons::DOWN,
@@ -63,8 +66,10 @@ impl System for GbaSystem {
                 bytes: IWRAM_BYTES as u32,
             },
         ],
+        cartridge_rams: &[],
         core_name: "moments-gba",
         ram_fills: &[RamFill::Zeros],
+        former_revisions: 0,
         cost: Cost {
             default_budget: 500_000,
             keyframe_spacing: 600,
@@ -83,6 +88,7 @@ fn inspect(file: &[u8]) -> Result<Board, ConsoleError> {
     Ok(Board {
         region: Region::Ntsc,
         ram_bytes: backup.bytes(),
+        coprocessor_ram_bytes: 0,
         smaller_rams: match backup {
             Backup::Eeprom => &[512],
             Backup::Unknown => &[512, 8 << 10, 32 << 10],

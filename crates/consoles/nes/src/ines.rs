@@ -39,5 +39,6 @@ pub(crate) fn detect(file: &[u8]) -> Result<Option<Cartridge<'_>>, CartridgeErro
     Ok(Some(Cartridge {
         file: clean.into(),
         body: start..end,
+        firmware: None,
     }))
 }

@@ -8,6 +8,8 @@ use moments_emulator::{
     Reset, StateHash, bgr555_to_rgb,
 };
 
+use crate::{bus::WORK_RAM, coprocessor::Chip};
+
 struct Adapter(crate::Snes);
 
 pub(crate) fn inspect(file: &[u8]) -> Result<Board, ConsoleError> {
@@ -18,8 +20,13 @@ pub(crate) fn inspect(file: &[u8]) -> Result<Board, ConsoleError> {
             crate::Region::Pal => Region::Pal,
         },
         ram_bytes: cartridge.ram_size(),
-        smaller_rams: &[],
-        firmware: None,
+        coprocessor_ram_bytes: (cartridge.chip())
+            .map_or(0, |chip| chip.ram_bytes(cartridge.ram_size())),
+        smaller_rams: match cartridge.chip() {
+            Some(Chip::SuperFx) => &[32 << 10],
+            _ => &[],
+        },
+        firmware: cartridge.chip().and_then(Chip::firmware),
     })
 }
 
@@ -32,6 +39,7 @@ pub(crate) fn power_on(
         region: match wanted.region {
             Region::Ntsc => crate::Region::Ntsc,
             Region::Pal => crate::Region::Pal,
+            Region::Dendy => return Err(ConsoleError::unsupported("only the NES has a Dendy")),
         },
         ports: wanted.ports.map(|device| match device {
             Device::None => crate::Device::None,
@@ -42,8 +50,21 @@ pub(crate) fn power_on(
         ram_fill: wanted.ram_fill.byte(0),
     };
     let cartridge = crate::Cartridge::new(file).map_err(ConsoleError::unsupported)?;
-    let mut snes = crate::Snes::new(cartridge, config);
-    wanted.ram_fill.apply(snes.work_ram_mut());
+    if let Some(chip) = cartridge.chip() {
+        if config.quirks.cpu_runs_whole_instructions {
+            return Err(ConsoleError::unsupported(
+                "revision 1 of the core has no coprocessors",
+            ));
+        }
+        if let Some(slot) = chip
+            .firmware()
+            .filter(|slot| slot.bytes != wanted.firmware.len())
+        {
+            return Err(ConsoleError::Firmware(slot));
+        }
+    }
+    let mut snes = crate::Snes::new(cartridge.with_firmware(&wanted.firmware), config);
+    wanted.ram_fill.apply(&mut snes.work_ram_mut()[..WORK_RAM]);
     (wanted.cartridge_ram).apply(snes.cpu.bus.cartridge_ram_mut());
     Ok(Box::new(Adapter(snes)))
 }
@@ -102,6 +123,10 @@ impl Console for Adapter {
 
     fn work_ram_mut(&mut self) -> &mut [u8] {
         self.0.work_ram_mut()
+    }
+
+    fn cartridge_ram(&mut self) -> Vec<u8> {
+        self.0.cpu.bus.cartridge_ram_mut().to_vec()
     }
 
     fn stack_pointer(&self) -> Option<usize> {

@@ -77,7 +77,7 @@ impl Snes {
     /// Switches the console off and on. Only the cartridge's RAM keeps its contents.
     pub fn power_cycle(&mut self) {
         let mut bus = Bus::new(self.cpu.bus.cartridge().clone(), &self.config);
-        std::mem::swap(bus.cartridge_ram_mut(), self.cpu.bus.cartridge_ram_mut());
+        (bus.cartridge_ram_mut()).copy_from_slice(self.cpu.bus.cartridge_ram_mut());
         *self.cpu = Cpu::new(bus);
         self.reset();
     }
@@ -93,7 +93,7 @@ impl Snes {
         self.cpu.bus.apu.samples()
     }
 
-    /// The 128 KiB of work RAM.
+    /// The 128 KiB of work RAM, and after that any RAM that a coprocessor works in.
     pub fn work_ram(&self) -> &[u8] {
         self.cpu.bus.work_ram()
     }
@@ -154,6 +154,7 @@ impl Snes {
             if encoding.has_additions {
                 bus.transfer_additions(&mut transfer);
             }
+            bus.transfer_coprocessor(&mut transfer);
             for memory in bus.memories() {
                 transfer.bytes(memory);
             }
@@ -180,6 +181,7 @@ impl Snes {
         if self.encoding.has_additions {
             self.cpu.bus.transfer_additions(&mut transfer);
         }
+        self.cpu.bus.transfer_coprocessor(&mut transfer);
     }
 
     fn state_length(&mut self) -> usize {

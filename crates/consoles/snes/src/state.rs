@@ -1,7 +1,7 @@
 //! How a console's state becomes bytes and back.
 //!
 //! ```text
-//! "SNES" | encoding u8 | registers | additions | work RAM | cartridge RAM | VRAM | sound RAM
+//! "SNES" | encoding u8 | registers | additions | coprocessor | work RAM | cartridge RAM | VRAM | sound RAM
 //! ```
 //!
 //! The additions are the registers that revision 1 has no use for. `snes-1` leaves them out.

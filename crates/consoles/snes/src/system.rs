@@ -5,7 +5,7 @@ use moments_emulator::{
     Screen, Shape, System,
 };
 
-use crate::{adapter, bus::WORK_RAM, cartridge::file, revision::REVISIONS};
+use crate::{adapter, bus::WORK_RAM, cartridge::file, coprocessor, revision::REVISIONS};
 
 const DEVICES: &[Device] = &[Device::Pad, Device::Mouse, Device::Multitap];
 /// Real RAM is never all zeros, and some games hang if it is. Snes9x and lsnes use 0x55.
@@ -19,7 +19,9 @@ impl System for SnesSystem {
         id: "snes",
         name: "SNES",
         extensions: &["sfc", "smc", "swc", "fig"],
+        save_extension: "srm",
         has_signature: false,
+        copier_header: Some(file::COPIER_HEADER),
         screen: Screen {
             width: 256,
             height: 224,
@@ -27,7 +29,7 @@ impl System for SnesSystem {
             // Square pixels, and a television.
             shapes: &[Shape::new(8, 7), Shape::new(4, 3)],
         },
-        frame_rates: [60.098_8, 50.007_0],
+        frame_rates: [60.098_8, 50.007_0, 50.007_0],
         pad: &[
             Buttons::UP,
             Buttons::DOWN,
@@ -48,8 +50,10 @@ impl System for SnesSystem {
             bus_address: 0x7E_0000,
             bytes: WORK_RAM as u32,
         }],
+        cartridge_rams: &coprocessor::RAM_REGIONS,
         core_name: "moments-snes",
         ram_fills: &RAM_FILLS,
+        former_revisions: 0,
         cost: Cost {
             default_budget: 700_000,
             keyframe_spacing: 600,
@@ -60,6 +64,10 @@ impl System for SnesSystem {
         inspect: adapter::inspect,
         power_on: adapter::power_on,
     };
+
+    fn put_in_order(file: &[u8]) -> Option<Vec<u8>> {
+        file::put_in_order(file)
+    }
 
     fn detect(file: &[u8]) -> Result<Option<Cartridge<'_>>, CartridgeError> {
         Ok(file::detect(file))

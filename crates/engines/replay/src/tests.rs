@@ -38,6 +38,10 @@ impl Console for Hasher {
         RgbImage::from_pixel(1, 1, Rgb(self.drawn))
     }
 
+    fn cartridge_ram(&mut self) -> Vec<u8> {
+        Vec::new()
+    }
+
     fn sound(&self) -> &[i16] {
         &[]
     }

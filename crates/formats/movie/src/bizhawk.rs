@@ -40,6 +40,7 @@ pub(crate) fn core_for(setup: &Setup) -> Option<(&'static str, String)> {
     let region = match setup.region {
         Region::Ntsc => 1,
         Region::Pal => 2,
+        Region::Dendy => 3,
     };
     let object = format!(r#""$type":"{class}","RegionOverride":{region},{settings}"#);
     Some((core, format!("{{\"o\":{{{object}}}}}\n")))

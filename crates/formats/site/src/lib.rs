@@ -20,7 +20,9 @@ mod pictures;
 pub mod route;
 mod selection;
 
-pub use catalog::{CATALOG, Catalog, CorpusEntry, Cover, DATA_FOLDER, GameEntry, RomFile};
+pub use catalog::{
+    CATALOG, Catalog, CorpusEntry, Cover, DATA_FOLDER, GameEntry, HackEntry, HackFile, RomFile,
+};
 pub use keyframes::{KeyframeError, KeyframePack, xor};
 pub use manifest::{Columns, CorpusManifest};
 pub use pictures::PicturePack;

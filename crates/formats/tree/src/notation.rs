@@ -24,7 +24,7 @@ pub fn parse_address(text: &str) -> Option<u32> {
 /// The offset into work RAM that an address means: itself if it is small enough to be one, or else
 /// that of the byte which the CPU finds there.
 pub fn ram_offset(platform: Platform, address: u32) -> Option<u32> {
-    if (address as usize) < platform.work_ram_bytes() {
+    if (address as usize) < platform.most_ram_bytes() {
         Some(address)
     } else {
         platform.ram_offset(address)
@@ -45,7 +45,7 @@ mod tests {
 
     #[test]
     fn an_address_is_an_offset_or_on_the_consoles_own_bus() {
-        let snes = [0x46, 0x7E_0046, 0x7F_FFFF, 0x2_0000, 0x80_0000];
+        let snes = [0x46, 0x7E_0046, 0x7F_FFFF, 0x10_0000, 0x80_0000];
         assert_eq!(
             snes.map(|address| ram_offset(Platform::Snes, address)),
             [Some(0x46), Some(0x46), Some(0x1_FFFF), None, None]

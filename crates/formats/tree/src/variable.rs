@@ -56,7 +56,7 @@ impl Variable {
     pub fn check(&self, platform: Platform) -> Result<(), VariableError> {
         self.check_form()?;
         let end = u64::from(self.address) + u64::from(self.width / 8);
-        if end > platform.work_ram_bytes() as u64 {
+        if end > platform.most_ram_bytes() as u64 {
             let address = self.address;
             return Err(self.error(VariableFault::Address { address, platform }));
         }

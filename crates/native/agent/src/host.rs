@@ -131,9 +131,12 @@ impl Host {
         let variables = self.variables.iter().map(|variable| {
             json!({ "name": variable.name, "whole": is_whole(variable), "range": variable.range() })
         });
-        let regions = platform.ram.iter().map(|region| {
-            let offset = platform.ram_offset(region.bus_address);
-            (region.bus_address, offset, region.bytes)
+        let ram_bytes = self.session.ram().len() as u32;
+        let regions = platform.ram.iter().chain(platform.cartridge_rams);
+        let regions = regions.filter_map(|region| {
+            let offset = platform.ram_offset(region.bus_address)?;
+            let bytes = region.bytes.min(ram_bytes.saturating_sub(offset));
+            (bytes > 0).then_some((region.bus_address, offset, bytes))
         });
         json!({
             "version": wire::VERSION,
@@ -142,7 +145,7 @@ impl Host {
             "ports": platform.ports.len(),
             "buttons": platform.buttons().bits(),
             "frame_rate": self.setup.frame_rate(),
-            "ram_bytes": platform.work_ram_bytes(),
+            "ram_bytes": ram_bytes,
             "ram_regions": regions.collect::<Vec<_>>(),
             "starts": self.starts.len(),
             "variables": variables.collect::<Vec<_>>(),

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use image::ImageFormat;
 use moments_console::Console;
 
@@ -18,6 +18,10 @@ pub struct CaptureArgs {
     /// Save work RAM as raw bytes
     #[arg(long, value_name = "FILE")]
     ram: Option<PathBuf>,
+
+    /// Save the cartridge's saved game, as the .srm or .sav of another emulator
+    #[arg(long, value_name = "FILE")]
+    save_game: Option<PathBuf>,
 }
 
 impl CaptureArgs {
@@ -29,6 +33,14 @@ impl CaptureArgs {
         }
         if let Some(path) = &self.ram {
             save(path, console.work_ram())?;
+        }
+        if let Some(path) = &self.save_game {
+            let ram = console.cartridge_ram();
+            ensure!(
+                !ram.is_empty(),
+                "--save-game: this cartridge keeps no saved game"
+            );
+            save(path, &ram)?;
         }
         Ok(())
     }

@@ -27,6 +27,8 @@ const BACKLOG: usize = 64;
 pub struct Job {
     pub core: PathBuf,
     pub rom: Vec<u8>,
+    /// That of the setup, or nothing.
+    pub firmware: Vec<u8>,
     pub setup: Setup,
     pub inputs: Inputs,
     pub task: Task,
@@ -61,6 +63,7 @@ impl CoreProcess {
         let job = Job {
             core: core.into(),
             rom: rom.file().into(),
+            firmware: setup.config(rom)?.firmware,
             setup: setup.clone(),
             inputs: inputs.clone(),
             task,

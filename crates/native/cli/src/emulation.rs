@@ -7,7 +7,9 @@ use clap::{
     ValueEnum,
     builder::{PathBufValueParser, TypedValueParser},
 };
-use moments_collection::{ConsoleChoice, MovieRules};
+use moments_collection::{
+    CollectionError, ConsoleChoice, LoadedRom, MovieRules, SavedGame, load_patch,
+};
 use moments_console::{Firmware, Platform, RamFill, Region, Rom};
 use moments_library::{LibraryError, files};
 
@@ -24,15 +26,39 @@ pub struct ConsoleArgs {
     #[arg(long, value_enum)]
     ram_fill: Option<Fill>,
 
-    /// Your own GBA BIOS, to run in place of ours; it is kept in the library, and never published
+    /// Your own GBA BIOS, or a DSP's program; it is kept in the library, and never published
     #[arg(long, alias = "bios", value_name = "FILE", value_parser = PathBufValueParser::new().try_map(read_firmware))]
     firmware: Option<&'static Firmware>,
+
+    /// Start with this saved game (.srm or .sav) in the cartridge
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(read_save))]
+    save: Option<&'static SavedGame>,
+}
+
+#[derive(clap::Args)]
+pub struct PatchArgs {
+    /// An .ips, .bps or .ups patch, or an archive with one; the patched game is then the one meant
+    #[arg(long, value_name = "FILE")]
+    pub patch: Option<PathBuf>,
+}
+
+impl PatchArgs {
+    pub fn apply(&self, base: LoadedRom) -> Result<LoadedRom, CollectionError> {
+        match &self.patch {
+            Some(path) => load_patch(path)?.apply(&base),
+            None => Ok(base),
+        }
+    }
 }
 
 /// It lasts as long as the command.
 fn read_firmware(path: PathBuf) -> Result<&'static Firmware, LibraryError> {
     let bytes = files::read_limited(&path, Firmware::MAX_BYTES)?;
     Ok(Box::leak(Box::new(Firmware::new(&bytes))))
+}
+
+fn read_save(path: PathBuf) -> Result<&'static SavedGame, CollectionError> {
+    Ok(Box::leak(Box::new(SavedGame::read(&path)?)))
 }
 
 /// The game with the chosen firmware at hand, which must fit it.
@@ -62,6 +88,8 @@ enum Standard {
     Ntsc,
     /// About 50 frames a second
     Pal,
+    /// A clone of the NES, with the frames of PAL and a faster CPU
+    Dendy,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -82,6 +110,7 @@ impl RegionArgs {
             region: self.region.map(|standard| match standard {
                 Standard::Ntsc => Region::Ntsc,
                 Standard::Pal => Region::Pal,
+                Standard::Dendy => Region::Dendy,
             }),
             ..ConsoleChoice::default()
         }
@@ -93,6 +122,7 @@ impl ConsoleArgs {
         ConsoleChoice {
             revision: self.revision,
             firmware: self.firmware,
+            save: self.save,
             ram_fill: self.ram_fill.map(|fill| match fill {
                 Fill::Zeros => RamFill::Zeros,
                 Fill::Ones => RamFill::Ones,

@@ -1,9 +1,10 @@
 //! Which console a game runs on: the user's choice, then the movie's, then the cartridge's.
 
-use moments_console::{CartridgeRam, Firmware, RamFill, Region, Rom, Setup};
+use moments_console::{CartridgeRam, ConsoleError, Firmware, RamFill, Region, Rom, Setup};
 
 use crate::error::{CollectionError, Result};
 use crate::movies::{LoadedMovie, blame};
+use crate::save::SavedGame;
 
 /// What the user has chosen of a console.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,6 +17,8 @@ pub struct ConsoleChoice {
     pub ram_fill: Option<RamFill>,
     /// Firmware for the games that it fits.
     pub firmware: Option<&'static Firmware>,
+    /// Cartridge RAM at power-on.
+    pub save: Option<&'static SavedGame>,
 }
 
 impl ConsoleChoice {
@@ -30,7 +33,7 @@ pub fn setup_for(rom: &Rom, movie: Option<&LoadedMovie>, choice: ConsoleChoice) 
     let mut setup = Setup::of(rom);
     // A revision that does not exist is at fault before any movie is.
     if let Some(revision) = choice.revision {
-        setup = (setup.with_revision(revision)).map_err(CollectionError::Revision)?;
+        setup = (setup.with_revision(revision)).map_err(CollectionError::Console)?;
     }
     if let Some(firmware) = choice.firmware {
         setup = setup.with_firmware(rom, firmware);
@@ -54,6 +57,15 @@ pub fn setup_for(rom: &Rom, movie: Option<&LoadedMovie>, choice: ConsoleChoice) 
         setup = movie.setup(rom, setup).map_err(blame(path))?;
         setup.ram_fill = guided.as_ref().map_or(setup.ram_fill, |(_, fill)| *fill);
     }
+    if let Some(slot) = rom.firmware_slot()
+        && slot.required_file.is_some()
+        && setup.firmware.is_none()
+    {
+        return Err(CollectionError::Console(ConsoleError::Firmware(slot)));
+    }
+    if let Some(save) = choice.save {
+        setup.cartridge_ram = save.ram_for(rom)?;
+    }
     Ok(Setup {
         region: choice.region.unwrap_or(setup.region),
         ram_fill: choice.ram_fill.unwrap_or(setup.ram_fill),
@@ -71,6 +83,7 @@ pub fn former_setup(
     if choice.revision.is_some()
         || choice.region.is_some()
         || choice.firmware.is_some()
+        || choice.save.is_some()
         || is_guided
     {
         return None;
@@ -78,9 +91,8 @@ pub fn former_setup(
     let movie_fill = movie.map(|loaded| loaded.movie.former_ram_fill());
     let choice = ConsoleChoice {
         revision: Some(1),
-        region: None,
         ram_fill: choice.ram_fill.or(movie_fill),
-        firmware: None,
+        ..ConsoleChoice::default()
     };
     Some(Setup {
         cartridge_ram: CartridgeRam::default(),

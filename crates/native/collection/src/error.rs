@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use moments_console::{ConsoleError, Platform, RomError};
+use moments_console::{ConsoleError, PatchError, Platform, RomError};
 use moments_library::LibraryError;
 use moments_movie::MovieError;
 
@@ -27,6 +27,61 @@ pub enum CollectionError {
         path: PathBuf,
         /// What is wrong with it.
         cause: RomError,
+    },
+    /// A path leads into a file that has no such member.
+    #[error("{}: there is no such file, and no archive has it", .0.display())]
+    NoMember(PathBuf),
+    /// A member of an archive cannot be copied.
+    #[error("{}: it cannot be unpacked to the temporary folder: {cause}", path.display())]
+    Unpacking {
+        /// The member.
+        path: PathBuf,
+        /// Why not.
+        cause: std::io::Error,
+    },
+    /// A patch cannot be read, or does not fit its game.
+    #[error("{}: {cause}", path.display())]
+    Patch {
+        /// The patch.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: PatchError,
+    },
+    /// A patch makes the game that it was given.
+    #[error("{}: the patch changes nothing, so the ROM may have been patched already", .0.display())]
+    NeedlessPatch(PathBuf),
+    /// One patch was wanted, and an archive holds these.
+    #[error(
+        "the archive holds several patches; name one: {}",
+        Vec::from_iter(.0.iter().map(|path| path.to_string_lossy())).join(", ")
+    )]
+    SeveralPatches(Vec<PathBuf>),
+    /// It cannot be told which of the games a patch is for. The flag says if it names its base.
+    #[error("{}: {}", .0.display(), no_base(*.1))]
+    NoBase(PathBuf, bool),
+    /// One saved game was given for several games.
+    #[error("--save is of one game, and here are several")]
+    SaveForSeveralGames,
+    /// A saved game is not the size of the cartridge's RAM.
+    #[error("{}: the saved game has {found} bytes, and {}", path.display(), match expected {
+        0 => "this cartridge keeps none".into(),
+        bytes => format!("this cartridge keeps {bytes}"),
+    })]
+    SaveSize {
+        /// The saved game.
+        path: PathBuf,
+        /// Its size.
+        found: usize,
+        /// That of the RAM.
+        expected: usize,
+    },
+    /// A file is no catalogue of dumps.
+    #[error("{}: not a DAT file in No-Intro's XML: {cause}", path.display())]
+    Dat {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
     },
     /// A file is of a kind that is known and cannot be used.
     #[error("{0}")]
@@ -90,9 +145,9 @@ pub enum CollectionError {
         .0.display()
     )]
     MovieNamesNoRom(PathBuf),
-    /// The core has no such revision.
+    /// The core has no such revision, or lacks the game's firmware.
     #[error(transparent)]
-    Revision(ConsoleError),
+    Console(ConsoleError),
     /// A movie records another revision of the core than the chosen one.
     #[error(
         "{}: the movie was recorded on revision {recorded} of the core, and --revision asks for \
@@ -110,6 +165,15 @@ pub enum CollectionError {
     /// Every file that was given is at fault. The message has a line for each.
     #[error("{}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))]
     NothingUsable(Vec<CollectionError>),
+}
+
+fn no_base(names_it: bool) -> &'static str {
+    match names_it {
+        true => "none of these ROMs is the one that the patch was made for",
+        false => {
+            "an .ips does not say which ROM it is for; give it with --patch, or name it after its ROM"
+        }
+    }
 }
 
 fn remedy(cause: &MovieError) -> &'static str {

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use moments_console::Platform;
 
-const ARCHIVES: [&str; 13] = [
-    "7z", "rar", "gz", "tgz", "bz2", "xz", "zst", "lz", "lzma", "lzh", "lha", "tar", "jma",
+use crate::{patches::is_patch_path, save};
+
+const ARCHIVES: [&str; 11] = [
+    "rar", "tgz", "bz2", "xz", "zst", "lz", "lzma", "lzh", "lha", "tar", "jma",
 ];
-const PATCHES: [&str; 6] = ["ips", "bps", "ups", "xdelta", "vcdiff", "ppf"];
+const OTHER_PATCHES: [&str; 3] = ["xdelta", "vcdiff", "ppf"];
 const OTHER_ROMS: [&str; 14] = [
     "fds", "unf", "unif", "bs", "gb", "gbc", "nds", "n64", "z64", "sms", "gg", "gen", "smd", "pce",
 ];
@@ -32,9 +34,15 @@ pub enum SkipReason {
     /// An archive with this ending.
     #[error("a .{0} archive cannot be read; unpack it, or make it a zip")]
     Archive(&'static str),
-    /// A change to a ROM.
-    #[error("a patch is not applied; patch its ROM first, and add the result")]
+    /// A patch where a ROM is wanted.
+    #[error("a patch is no ROM; give its ROM, and the patch with --patch")]
     Patch,
+    /// A patch with this ending.
+    #[error("a .{0} patch cannot be read; patch its ROM first, and add the result")]
+    OtherPatch(&'static str),
+    /// A saved game that nobody asked for.
+    #[error("a saved game is used only if --save names it")]
+    SavedGame,
     /// A game with this ending.
     #[error("a .{} file is no {} cartridge that can be run", .0, Platform::names())]
     OtherRom(&'static str),
@@ -50,8 +58,8 @@ pub enum SkipReason {
     /// Movies in the zip that a game came from.
     #[error("the movies beside the ROM in this zip are played only if --movie names it")]
     MoviesWithRom,
-    /// A zip, or another file that might have held games or movies.
-    #[error("it holds no {} ROM and no movie", Platform::names())]
+    /// An archive, or another file that might have held games, patches or movies.
+    #[error("it holds no {} ROM, no patch and no movie", Platform::names())]
     NothingWithin,
     /// A file that is not named as a ROM or a movie, and has this fault if it is meant as one.
     #[error("{0}")]
@@ -69,7 +77,9 @@ impl SkipReason {
             (known.iter().copied()).find(|known| extension.eq_ignore_ascii_case(known))
         };
         (among(&ARCHIVES).map(Self::Archive))
-            .or(among(&PATCHES).map(|_| Self::Patch))
+            .or(is_patch_path(path).then_some(Self::Patch))
+            .or(among(&OTHER_PATCHES).map(Self::OtherPatch))
+            .or(among(&save::EXTENSIONS).map(|_| Self::SavedGame))
             .or(among(&OTHER_ROMS).map(Self::OtherRom))
             .or(among(&OTHER_MOVIES).map(Self::OtherMovie))
     }

@@ -1,9 +1,9 @@
 //! What is left of some games' default plans, and what will that cost on this machine?
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
-use moments_collection::{FoundGame, LoadedRom, load_rom};
+use moments_collection::{FoundGame, LoadedRom, RomSource};
 use moments_console::Platform;
 use moments_library::Library;
 use serde::Serialize;
@@ -25,6 +25,14 @@ const TRIAL_DIVISOR: u64 = 50;
 pub struct PlannedGame {
     /// The file that holds it. Here and below, U+FFFD stands for a byte that is not UTF-8.
     pub rom: String,
+    /// Its path within that file, if that is an archive of several games.
+    pub member: Option<String>,
+    /// The file that holds the patch which makes it of that ROM, if it is a hack.
+    pub patch: Option<String>,
+    /// The patch's path within that file, if that is an archive.
+    pub patch_member: Option<String>,
+    /// The files of the firmware that lies beside it.
+    pub firmware: Vec<String>,
     /// Its identity, in hexadecimal.
     pub rom_hash: String,
     /// The SHA-256 of its ordinary dump.
@@ -42,7 +50,7 @@ pub struct PlannedGame {
     #[serde(skip)]
     platform: Platform,
     #[serde(skip)]
-    path: PathBuf,
+    source: RomSource,
 }
 
 /// What crawling and indexing takes.
@@ -68,7 +76,7 @@ impl PlannedGame {
         library: Option<&Library>,
         options: &CrawlOptions,
     ) -> Result<Self, CrawlError> {
-        let rom = load_rom(&found.path)?.rom;
+        let rom = options.console.equip(found.source.load()?.rom);
         let game = library.map(|library| library.game_with(found.hash));
         let game = game.transpose()?.flatten();
         let frames_left = Plan::new(&rom, &found.movies, options)?.frames_left(game.as_ref())?;
@@ -76,6 +84,12 @@ impl PlannedGame {
         // A zip's member has a path below that of the zip.
         let name = |path: &Path| path.to_string_lossy().into_owned();
         let file = |path: &Path| path.ancestors().find(|path| path.is_file()).map(name);
+        let member = |path: &Path| {
+            let archive = path.ancestors().skip(1).find(|path| path.is_file())?;
+            path.strip_prefix(archive).ok().map(name)
+        };
+        let source = &found.source;
+        let patch = source.patch.as_ref().map(|patch| &*patch.path);
         let mut movies: Vec<_> = found
             .movies
             .iter()
@@ -83,7 +97,15 @@ impl PlannedGame {
             .collect();
         movies.dedup();
         Ok(Self {
-            rom: name(&found.path),
+            rom: file(&source.path).unwrap_or_else(|| name(&source.path)),
+            member: member(&source.path),
+            patch: patch.and_then(file),
+            patch_member: patch.and_then(member),
+            firmware: source
+                .firmware_files(&rom)
+                .iter()
+                .map(|path| name(path))
+                .collect(),
             rom_hash: found.hash.to_string(),
             dump_sha256: rom.sha256().to_string(),
             profile: found.profile.as_ref().map(|(path, _)| name(path)),
@@ -96,7 +118,7 @@ impl PlannedGame {
                 .map(|loaded| u64::from(loaded.movie.rows.frames()))
                 .sum(),
             platform: rom.platform(),
-            path: found.path.clone(),
+            source: source.clone(),
         })
     }
 }
@@ -117,7 +139,7 @@ pub fn estimate<E: From<CrawlError>>(
             continue;
         }
         let sample = left.iter().step_by(left.len().div_ceil(TRIAL_GAMES));
-        let sample: Vec<&Path> = sample.map(|game| game.path.as_path()).collect();
+        let sample: Vec<&RomSource> = sample.map(|game| &game.source).collect();
         let trial = CrawlOptions {
             frames: Some(platform.cost.default_budget / TRIAL_DIVISOR),
             time: None,
@@ -147,15 +169,16 @@ pub fn estimate<E: From<CrawlError>>(
 
 impl Rate {
     fn measure<E: From<CrawlError>>(
-        roms: &[&Path],
+        roms: &[&RomSource],
         options: &CrawlOptions,
         monitor: &dyn Monitor,
         index: impl Fn(&Library) -> Result<(), E>,
     ) -> Result<Self, E> {
         let dir = tempfile::tempdir().map_err(CrawlError::TemporaryFolder)?;
         let library = Library::lock(dir.path()).map_err(CrawlError::from)?;
-        let add = |path: &&Path| -> Result<_, CrawlError> {
-            let LoadedRom { rom, stem } = load_rom(path)?;
+        let add = |source: &&RomSource| -> Result<_, CrawlError> {
+            let LoadedRom { rom, stem } = source.load()?;
+            let rom = options.console.equip(rom);
             Ok((
                 library.add_game(&rom, &stem, None)?,
                 Plan::new(&rom, &[], options)?,

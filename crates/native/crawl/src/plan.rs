@@ -1,6 +1,6 @@
 //! What a game is crawled with by default, and how its budget is divided.
 
-use moments_collection::{LoadedMovie, Recording, former_setup, setup_for};
+use moments_collection::{ConsoleChoice, LoadedMovie, Recording, former_setup, setup_for};
 use moments_console::Rom;
 use moments_library::{Game, Library};
 
@@ -48,7 +48,9 @@ impl Plan {
         options: &CrawlOptions,
     ) -> Result<Self, CrawlError> {
         let whole = options.budget(rom.platform());
-        let [attract, explore, warp] = shares(whole, movies.len(), !options.no_warps);
+        let has_save = options.console.save.is_some();
+        let starts = movies.len() + usize::from(has_save);
+        let [attract, explore, warp] = shares(whole, starts, !options.no_warps);
         let former_whole = FormerCrawl::budget(options, rom.platform());
         let [former_attract, former_explore, _] = shares(former_whole, movies.len(), false);
 
@@ -58,14 +60,20 @@ impl Plan {
                 let recipe = |setup, recording: Option<Recording>| {
                     Recipe::new(method.clone(), options.seed, setup).after_movie(recording.as_ref())
                 };
-                let former = former_setup(rom, movie, options.console).map(|setup| FormerCrawl {
+                // A movie is in sync only with the cartridge RAM that it was recorded with.
+                let save = options.console.save.filter(|_| movie.is_none());
+                let choice = ConsoleChoice {
+                    save,
+                    ..options.console
+                };
+                let former = former_setup(rom, movie, choice).map(|setup| FormerCrawl {
                     recipe: recipe(
                         setup.clone(),
                         movie.map(|movie| movie.recording_at(&setup, 0)),
                     ),
                     budget: former_budget,
                 });
-                let setup = setup_for(rom, movie, options.console)?;
+                let setup = setup_for(rom, movie, choice)?;
                 crawls.push(Crawl {
                     recipe: recipe(setup.clone(), movie.map(|movie| movie.recording(&setup))),
                     budget,
@@ -78,7 +86,7 @@ impl Plan {
         }
         if whole.frames > 0 {
             add(Method::Attract, None, attract, former_attract)?;
-            if movies.is_empty() {
+            if movies.is_empty() || has_save {
                 add(
                     Method::Explore(Steering::default()),
                     None,

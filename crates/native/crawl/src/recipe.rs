@@ -83,7 +83,12 @@ pub fn setup_of(corpus: &Corpus, choice: ConsoleChoice) -> Result<Setup, CrawlEr
         _ if (choice.firmware).is_some_and(|chosen| Some(chosen.hash()) != firmware) => {
             other("firmware")
         }
-        _ => Ok(setup.clone()),
+        _ => match choice.save {
+            Some(save) if save.ram_for(&corpus.game().rom()?)? != setup.cartridge_ram => {
+                other("saved game")
+            }
+            _ => Ok(setup.clone()),
+        },
     }
 }
 

@@ -46,7 +46,7 @@ pub(crate) fn moments_of<'a>(corpora: &'a [Corpus], game: &str) -> Vec<CorpusMom
 
 /// The corpora that belong to no edition of `own`'s game.
 pub(crate) fn other_games(corpora: &[Corpus], own: &Corpus) -> Vec<CorpusId> {
-    let edition = |corpus: &Corpus| Edition::parse(corpus.game().source_name());
+    let edition = |corpus: &Corpus| Edition::parse(&corpus.game().edition_name());
     let own = edition(own);
     (corpora.iter())
         .filter(|corpus| !edition(corpus).is_same_game(&own))

@@ -126,7 +126,7 @@ impl Job<'_> {
         Ok(Some(GameIndex {
             name: game.name().to_owned(),
             rom: game.rom_hash().0,
-            edition: Edition::parse(game.source_name()),
+            edition: Edition::parse(&game.edition_name()),
             memory_model: self.store.put(&memory_model)?,
             corpora: entries,
         }))
@@ -207,7 +207,7 @@ impl Job<'_> {
 pub(crate) fn named(entry: GameIndex, game: &Game) -> GameIndex {
     GameIndex {
         name: game.name().to_owned(),
-        edition: Edition::parse(game.source_name()),
+        edition: Edition::parse(&game.edition_name()),
         ..entry
     }
 }

@@ -3,8 +3,8 @@ use std::{
     sync::Arc,
 };
 
-use moments_console::{Firmware, Platform, Rom, RomHash};
-use moments_site::RomFile;
+use moments_console::{Dump, Firmware, Hack, Platform, Rom, RomHash};
+use moments_site::{HackFile, RomFile};
 use moments_stored::{Kind, Stored};
 use moments_tree::Profile;
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,7 @@ use crate::{
 const RECORD: &str = "game.bin";
 pub(crate) const ROM: &str = "rom.bin";
 const FIRMWARE: &str = "firmware.bin";
+const HACK: &str = "hack.bin";
 const PROFILE: &str = "profile.toml";
 
 pub(crate) const LOST: &str =
@@ -59,6 +60,7 @@ pub(crate) fn read_record(dir: &Path) -> Result<Record> {
 pub(crate) fn create(dir: &Path, rom: &Rom, source_name: &str) -> Result<()> {
     files::write(&dir.join(ROM), &RomFile(rom.file().into()))?;
     keep_firmware(dir, rom)?;
+    keep_hack(dir, rom)?;
     if !dir.join(PROFILE).exists() {
         // Nothing was given so far, so all that a profile comes to say is an edit.
         files::write_bytes(&dir.join(GIVEN), b"")?;
@@ -82,7 +84,26 @@ fn write_record(dir: &Path, rom: &Rom, source_name: &str) -> Result<()> {
 
 fn read_rom(dir: &Path) -> Result<Rom> {
     let path = dir.join(ROM);
-    Rom::load(&files::read::<RomFile>(&path)?.0).at(&path)
+    let dump = Dump::load_as_it_lies(&files::read::<RomFile>(&path)?.0);
+    dump.and_then(Rom::of).at(&path)
+}
+
+fn read_hack(dir: &Path) -> Result<Option<Hack>> {
+    let file = files::read_optional::<HackFile>(&dir.join(HACK));
+    let file = file.map_err(|error| {
+        error.advising("add the game again with its patch, or delete this file")
+    })?;
+    Ok(file.map(|file| file.0))
+}
+
+/// The first patch that a game was made with stays, unless its file is damaged.
+fn keep_hack(dir: &Path, rom: &Rom) -> Result<()> {
+    match rom.hack() {
+        Some(hack) if !matches!(read_hack(dir), Ok(Some(_))) => {
+            files::write(&dir.join(HACK), &HackFile(hack.clone()))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// All the firmware that a game has been given. It is never published.
@@ -177,9 +198,10 @@ impl Game {
         &self.profile_notes
     }
 
-    /// Replaces the library's copy of the ROM if that is damaged, and keeps any new firmware.
+    /// Replaces the library's copy of the ROM if that is damaged, and keeps any new firmware or patch.
     pub(crate) fn restore_rom(&self, rom: &Rom) -> Result<()> {
         keep_firmware(self.dir(), rom)?;
+        keep_hack(self.dir(), rom)?;
         match self.rom() {
             Ok(_) => Ok(()),
             Err(_) => files::write(&self.dir().join(ROM), &RomFile(rom.file().into())),
@@ -216,6 +238,27 @@ impl Game {
         &self.record.source_name
     }
 
+    /// Gives it the name that a catalogue of dumps has for it, in place of its file's.
+    pub fn with_source_name(mut self, name: &str) -> Result<Self> {
+        if self.record.source_name != name {
+            self.record.source_name = name.into();
+            files::write(&self.dir().join(RECORD), &self.record)?;
+        }
+        Ok(self)
+    }
+
+    /// How it is made from another game, if it was added with a patch.
+    pub fn hack(&self) -> Result<Option<Hack>> {
+        read_hack(self.dir())
+    }
+
+    /// The name that tells which game it is an edition of: its base's, if it is a hack. Damage to
+    /// its patch is left for [`Self::rom`] to report.
+    pub fn edition_name(&self) -> String {
+        let hack = self.hack().ok().flatten();
+        hack.map_or_else(|| self.source_name().into(), |hack| hack.base.name)
+    }
+
     /// Its console.
     pub fn platform(&self) -> Platform {
         self.record.platform
@@ -242,7 +285,9 @@ impl Game {
         if rom.hash() != self.rom_hash() {
             return Err("this is another game's ROM").at(&self.dir().join(ROM));
         }
-        Ok(rom.with_firmware(read_firmware(self.dir())?))
+        Ok(rom
+            .with_firmware(read_firmware(self.dir())?)
+            .with_hack(self.hack()?))
     }
 
     /// The names of its corpora, in order.

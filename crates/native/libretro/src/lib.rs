@@ -15,7 +15,9 @@ use std::{
 
 use image::RgbImage;
 use libloading::Library;
-use moments_console::{Device, Dump, Input, Output, RamRegion, Reset, Setup};
+use moments_console::{
+    Device, Dump, Firmware, Input, Output, RamRegion, Reset, Setup, cx4_data_rom,
+};
 use tempfile::TempDir;
 
 use crate::callbacks::{DEVICE_MOUSE, DEVICE_MULTITAP, DEVICE_PAD, MemoryDescriptor, frontend};
@@ -108,6 +110,7 @@ impl Core {
         let folder = TempDir::new()?;
         let game = (folder.path().join("game")).with_extension(setup.platform.extensions[0]);
         fs::write(&game, dump.file())?;
+        write_firmware(folder.path(), setup.firmware_of(dump))?;
         frontend().prepare(lasting_text(folder.path())?, setup);
 
         let pointer = |function: *const ()| function.cast::<c_void>();
@@ -228,6 +231,21 @@ impl Core {
     pub fn picture(&self) -> RgbImage {
         frontend().picture()
     }
+}
+
+/// That of the SNES's coprocessors, under the names that bsnes looks for. It has a DSP's program
+/// and its data in two files.
+fn write_firmware(folder: &Path, given: Option<&Firmware>) -> io::Result<()> {
+    fs::write(folder.join("cx4.data.rom"), cx4_data_rom())?;
+    let Some(firmware) = given.map(Firmware::bytes) else {
+        return Ok(());
+    };
+    let (program, data) = firmware.split_at(firmware.len() / 4 * 3);
+    for chip in ["dsp1", "dsp1b", "dsp2", "dsp3", "dsp4"] {
+        fs::write(folder.join(format!("{chip}.program.rom")), program)?;
+        fs::write(folder.join(format!("{chip}.data.rom")), data)?;
+    }
+    Ok(())
 }
 
 fn name_of(library: &Library) -> Result<String, CoreError> {

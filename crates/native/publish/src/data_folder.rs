@@ -12,7 +12,7 @@ use std::{
 };
 
 use moments_library::{Game, HashedFolder, files};
-use moments_site::{CATALOG, Catalog, CorpusEntry, GameEntry, RomFile};
+use moments_site::{CATALOG, Catalog, CorpusEntry, GameEntry, HackEntry, HackFile, RomFile};
 use moments_stored::{Address, Kind, Stored, decode, encode};
 use serde::{Deserialize, Serialize};
 
@@ -136,9 +136,11 @@ impl DataFolder {
             None => source.write(&self.folder)?,
         };
         let profile = game.profile();
-        let parts = source.rom.file().chunks(RomFile::PART_BYTES);
-        let rom = (parts.filter(|_| profile.redistributable))
-            .map(|part| self.put(&encode(&RomFile(part.into()))));
+        let rom = if profile.redistributable {
+            source.rom.file()
+        } else {
+            &[]
+        };
         let entry = GameEntry {
             name: game.name().into(),
             aliases: game.aliases().into(),
@@ -148,7 +150,7 @@ impl DataFolder {
             rom_hash: game.rom_hash(),
             dump_sha256: Some(source.rom.sha256()),
             licence: profile.licence.clone(),
-            rom: rom.collect::<Result<_>>()?,
+            rom: self.put_in_parts(rom)?,
             variables: profile.variables.clone(),
             corpora: written.corpora.clone(),
             cover: examples::cover(&source.corpora)?,
@@ -157,6 +159,30 @@ impl DataFolder {
         next.files.extend(&written.files);
         next.games.insert(written.key, written);
         Ok(entry)
+    }
+
+    /// Writes a hack's patch, if that is wanted and the site is not to hold the hack's own ROM.
+    pub fn put_hack(&self, game: &Game, with_patch: bool) -> Result<Option<HackEntry>> {
+        let Some(hack) = game.hack()? else {
+            return Ok(None);
+        };
+        let base = hack.base.clone();
+        let patch = match with_patch && !game.profile().redistributable {
+            true => self.put_in_parts(&encode(&HackFile(hack)))?,
+            false => Vec::new(),
+        };
+        Ok(Some(HackEntry {
+            rom: game.rom_hash(),
+            base,
+            patch,
+        }))
+    }
+
+    fn put_in_parts(&self, file: &[u8]) -> Result<Vec<Address>> {
+        let parts = file.chunks(RomFile::PART_BYTES);
+        parts
+            .map(|part| self.put(&encode(&RomFile(part.into()))))
+            .collect()
     }
 
     /// What the data folder would come to with `catalog` and what has been written, alone.

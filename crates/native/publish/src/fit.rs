@@ -17,11 +17,16 @@ pub struct Contents<'a> {
     /// JPEG files.
     examples: Vec<Vec<u8>>,
     bots: Option<Vec<u8>>,
+    with_patches: bool,
 }
 
 impl<'a> Contents<'a> {
     /// Takes these games from a library whose index is up to date.
-    pub fn gather(library: &Library, games: &'a [MeasuredGame]) -> Result<Self> {
+    pub fn gather(
+        library: &Library,
+        games: &'a [MeasuredGame],
+        with_patches: bool,
+    ) -> Result<Self> {
         let plain: Vec<_> = games.iter().map(MeasuredGame::game).collect();
         let names: Vec<_> = plain.iter().map(|game| game.name()).collect();
         Ok(Self {
@@ -29,6 +34,7 @@ impl<'a> Contents<'a> {
             search: SearchFiles::open(library, &names)?,
             examples: examples::screenshots(&plain)?,
             bots: bots::file(library, &plain)?,
+            with_patches,
         })
     }
 
@@ -74,12 +80,14 @@ impl<'a> Contents<'a> {
         let (sizes, put) = (plan.bundle_sizes(), |file: &[u8]| data.put(file));
         let search = (self.search).write(sizes, &put, |done| report(count + done))?;
         let examples = self.examples.iter().map(|jpeg| put(jpeg));
+        let hack = |game: &MeasuredGame| data.put_hack(game.game(), self.with_patches).transpose();
         Ok(Catalog {
             search,
             bundled: sizes.joins_any(),
             games,
             examples: examples.collect::<Result<_>>()?,
             bots: self.bots.as_deref().map(put).transpose()?,
+            hacks: self.games.iter().filter_map(hack).collect::<Result<_>>()?,
         })
     }
 }

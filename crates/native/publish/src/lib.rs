@@ -69,7 +69,8 @@ pub fn publish(library: &Library, options: &Options, progress: Progress) -> Resu
         }
     }
 
-    let catalog = Contents::gather(library, &games)?.write_to_fit(&destination, progress)?;
+    let catalog = Contents::gather(library, &games, options.with_patches)?
+        .write_to_fit(&destination, progress)?;
     Ok(Report {
         games: games.len(),
         moments: games.iter().map(MeasuredGame::moments).sum(),

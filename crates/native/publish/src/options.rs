@@ -18,6 +18,8 @@ pub struct Options {
     pub exclude: Vec<String>,
     /// Whether moments that the site has now may vanish, which breaks their links.
     pub allow_drop: bool,
+    /// Whether the site carries the patches of hacks, so that a visitor needs only their bases.
+    pub with_patches: bool,
 }
 
 /// What the output folder holds.

@@ -191,6 +191,7 @@ fn a_refusal_or_an_interruption_leaves_the_catalog_as_it_was() {
         only: vec![only.into()],
         exclude: Vec::new(),
         allow_drop,
+        with_patches: true,
     };
     let catalog = || fs::read(out.join(moments_site::CATALOG)).unwrap();
     publish(&library, &options("backdrop", false), &|_, _, _| true).unwrap();

@@ -110,6 +110,7 @@ pub fn Cite() -> impl IntoView {
             {download("Moment file", FileKind::Moment)}
             {download("Picture", FileKind::Picture)}
             {live(move || moment.is_ready().then(|| download("Movie (.bk2)", FileKind::Movie)))}
+            {live(move || moment.is_ready().then(|| download("Saved game", FileKind::SavedGame)))}
             {live(move || is_stage.get().then(|| download("Cartridge (.sfc)", FileKind::Cartridge)))}
         </div>
         {fold("Show the link and citations", move || live(texts))}

@@ -126,6 +126,16 @@ fn rom_prompt(missing: Missing) -> AnyView {
             facts.as_ref().map(|facts| facts.source_name.clone()),
             "Choose the ROM",
         ),
+        Missing::Base(name) => (
+            Some(format!("{name}, which this hack is made from")),
+            "Choose the ROM",
+        ),
+        Missing::Patch => (
+            facts
+                .as_ref()
+                .map(|facts| format!("the patch {}", facts.source_name)),
+            "Choose the patch",
+        ),
         Missing::Firmware(name) => (Some(format!("the {name}")), "Choose the firmware"),
     };
     let has_play = facts.is_some_and(|facts| {

@@ -44,12 +44,13 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// The newest revision with its usual RAM, the cartridge's own region, and a pad in each port.
+    /// The newest revision with its usual RAM, the cartridge's own region, a pad in each port, and
+    /// any firmware that it cannot do without.
     pub fn of(rom: &Rom) -> Self {
         let platform = rom.platform();
         let mut ports = [Device::None; MAX_PORTS];
         ports[..platform.ports.len()].fill(Device::Pad);
-        Self {
+        let setup = Self {
             platform,
             core: platform.core_name.into(),
             revision: platform.newest_revision(),
@@ -59,6 +60,13 @@ impl Setup {
             cartridge_ram: CartridgeRam::default(),
             firmware: None,
             wrapping: Wrapping::of(rom),
+        };
+        let is_required = rom
+            .firmware_slot()
+            .is_some_and(|slot| slot.required_file.is_some());
+        match rom.firmware().first().filter(|_| is_required) {
+            Some(firmware) => setup.with_firmware(rom, firmware),
+            None => setup,
         }
     }
 
@@ -69,6 +77,11 @@ impl Setup {
         setup.check(setup.platform)?;
         Ok(Self {
             ram_fill: setup.platform.ram_fills[revision as usize - 1],
+            // Revision 1 of the NES took a Dendy for PAL.
+            region: match (setup.region, revision) {
+                (Region::Dendy, 1) => Region::Pal,
+                (region, _) => region,
+            },
             ..setup
         })
     }
@@ -170,5 +183,5 @@ impl Setup {
 
 /// Builds a console at frame zero. This links every core.
 pub fn power_on(dump: &Dump, setup: &Setup) -> Result<Box<dyn Console>, ConsoleError> {
-    (setup.platform.core().power_on)(&setup.cartridge(dump)?, &setup.config(dump)?)
+    (setup.platform.core(setup.revision).power_on)(&setup.cartridge(dump)?, &setup.config(dump)?)
 }

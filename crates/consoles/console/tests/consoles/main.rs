@@ -5,4 +5,5 @@ mod games;
 mod golden;
 mod loading;
 mod nes_programs;
+mod patches;
 mod running;

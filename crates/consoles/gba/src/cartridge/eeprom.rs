@@ -11,7 +11,7 @@ const DATA_BITS: u8 = 64;
 
 #[derive(Default)]
 pub(super) struct Eeprom {
-    is_large: bool,
+    pub is_large: bool,
     /// The bits of the request so far.
     received: u8,
     /// The two bits of the request's kind, and its address.

@@ -30,6 +30,7 @@ pub(crate) fn detect(file: &[u8]) -> Option<Cartridge<'_>> {
     (is_sound && (HEADER_BYTES..=last).contains(&entry)).then(|| Cartridge {
         file: file.into(),
         body: 0..last + 1,
+        firmware: None,
     })
 }
 

@@ -99,6 +99,16 @@ impl Cartridge {
         }
     }
 
+    /// As much of `saved` as the chip has, now that its kind may be known.
+    pub fn save_file(&self) -> &[u8] {
+        let bytes = match self.backup {
+            Backup::Eeprom if !self.eeprom.is_large => 512,
+            Backup::Sram if self.saved.iter().skip(32 << 10).any(|&byte| byte != 0xFF) => 64 << 10,
+            backup => backup.bytes(),
+        };
+        &self.saved[..bytes.min(self.saved.len())]
+    }
+
     /// Past the ROM's end, the address is still on the lines that it shares with the data.
     #[inline(always)]
     pub fn rom<const BYTES: u32>(&self, address: u32) -> u32 {

@@ -210,11 +210,11 @@ impl Dma {
 impl Bus {
     /// DMA cannot reach registers through the A bus.
     #[inline(always)]
-    fn read_a_bus(&mut self, address: u32) -> u8 {
+    fn read_a_bus(&mut self, address: u32, now: u32) -> u8 {
         if let Some(&value) = self.memory.get(self.locate(address).0) {
             self.open_bus = value;
         } else if io::register(address).is_none() {
-            self.open_bus = self.read_cartridge(address);
+            self.open_bus = self.read_cartridge(address, now);
         }
         self.open_bus
     }
@@ -235,10 +235,10 @@ impl Bus {
             if index < WORK_RAM {
                 self.memory[index] = self.open_bus;
             } else {
-                self.write_cartridge(address, self.open_bus);
+                self.write_cartridge(address, self.open_bus, now);
             }
         } else {
-            let value = self.read_a_bus(address);
+            let value = self.read_a_bus(address, now);
             if port == WORK_RAM_PORT {
                 self.watch.disturb();
             }
@@ -304,18 +304,23 @@ impl Bus {
         let mut channel = self.dma.channels[number];
         let (unit, step) = (channel.unit(), channel.step());
         let (phase, delay) = (u32::from(self.dma.phase), self.b_bus_delay(&channel));
-        let moved = self.move_to_ppu_memory(&mut channel, bytes);
+        let moved = match self.is_fed(number) {
+            true => 0,
+            false => self.move_to_ppu_memory(&mut channel, bytes),
+        };
         for byte in moved..bytes {
             let address = advance(channel.bank, &mut channel.address, step);
             let port = channel
                 .port
                 .wrapping_add(unit[(phase + byte) as usize & (unit.len() - 1)]);
-            self.move_byte(
-                address,
-                port,
-                channel.reads_b_bus(),
-                self.clock + byte * SLOW + delay,
-            );
+            let now = self.clock + byte * SLOW + delay;
+            match self.fed_byte(number, address, channel.count == byte as u16 + 1) {
+                Some(value) => {
+                    self.open_bus = value;
+                    self.write_b_bus(port, value, now);
+                }
+                None => self.move_byte(address, port, channel.reads_b_bus(), now),
+            }
         }
         channel.count = channel.count.wrapping_sub(bytes as u16);
         self.dma.phase = ((phase + bytes) % 4) as u8;
@@ -420,7 +425,7 @@ impl Bus {
                 cycles += self.load_hdma_entry(number);
             } else {
                 // The table is read on every line, and the byte stays on the bus.
-                self.read_a_bus(next_entry);
+                self.read_a_bus(next_entry, self.clock);
             }
         }
         cycles
@@ -454,7 +459,7 @@ impl Bus {
     fn read_hdma_table(&mut self, number: usize) -> u8 {
         let channel = &mut self.dma.channels[number];
         let address = advance(channel.bank, &mut channel.table_address, 1);
-        self.read_a_bus(address)
+        self.read_a_bus(address, self.clock)
     }
 
     /// Reads a line count and, for indirect HDMA, an address. Returns the cycles for the address.

@@ -1,4 +1,4 @@
-//! The vertical-blank NMI and the H/V timer IRQ.
+//! The vertical-blank NMI, and the IRQ line that the H/V timer shares with the cartridge.
 
 use moments_emulator::registers;
 
@@ -29,6 +29,8 @@ pub(super) struct Interrupts {
     /// From when a poll finds each interrupt; `NEVER` while none is pending.
     pub nmi_at: u32,
     pub irq_at: u32,
+    /// It is stored with the coprocessor.
+    pub cartridge_holds_irq: bool,
     /// When the timer matches in this line.
     pub timer_at: u32,
     /// Whether the poll is made after an instruction, to stand for one before its last cycle.
@@ -48,6 +50,7 @@ impl Interrupts {
             irq_flag_at: NEVER,
             nmi_at: NEVER,
             irq_at: NEVER,
+            cartridge_holds_irq: false,
             timer_at: NEVER,
             polled_late: quirks.cpu_runs_whole_instructions,
         }
@@ -57,6 +60,24 @@ impl Interrupts {
         (self.nmi_enabled, self.match_h, self.match_v) = (false, false, false);
         (self.nmi_flag_at, self.irq_flag_at) = (NEVER, NEVER);
         (self.nmi_at, self.irq_at, self.timer_at) = (NEVER, NEVER, NEVER);
+        self.cartridge_holds_irq = false;
+    }
+
+    pub fn raise_cartridge_irq(&mut self, now: u32) {
+        self.cartridge_holds_irq = true;
+        self.irq_at = self.irq_at.min(now + self.latency());
+    }
+
+    pub fn release_cartridge_irq(&mut self) {
+        self.cartridge_holds_irq = false;
+        self.release_irq();
+    }
+
+    /// The line stays low while either source holds it.
+    fn release_irq(&mut self) {
+        if self.irq_flag_at == NEVER && !self.cartridge_holds_irq {
+            self.irq_at = NEVER;
+        }
     }
 
     /// From a flag's rise to the first poll that finds its interrupt.
@@ -120,7 +141,8 @@ impl Interrupts {
         (self.nmi_enabled, self.match_v, self.match_h) =
             (nmi_enabled, value & 0x20 != 0, value & 0x10 != 0);
         if !self.match_v && !self.match_h {
-            (self.irq_flag_at, self.irq_at) = (NEVER, NEVER);
+            self.irq_flag_at = NEVER;
+            self.release_irq();
         }
     }
 
@@ -132,9 +154,7 @@ impl Interrupts {
     /// Reads the flag of `$4211` in the same way, which also releases the IRQ line.
     pub fn take_irq_flag(&mut self, now: u32) -> Option<bool> {
         let flag = take_flag(&mut self.irq_flag_at, now);
-        if self.irq_flag_at == NEVER {
-            self.irq_at = NEVER;
-        }
+        self.release_irq();
         flag
     }
 

@@ -1,4 +1,4 @@
-//! The registers at `$2000-$5FFF`: the B bus, and those inside the CPU's package.
+//! The console's registers: the B bus, and those inside the CPU's package.
 
 use moments_emulator::registers;
 
@@ -12,12 +12,10 @@ const JOYPAD_BIT_LENGTH: u32 = 256;
 const HBLANK_END: u32 = 4;
 const HBLANK_START: u32 = 1096;
 
-/// The register that an address selects, if it lies in the I/O area of a system bank.
+/// The register that an address selects, if it is one of the console's. The cartridge has the rest.
 #[inline(always)]
 pub(super) fn register(address: u32) -> Option<u16> {
-    (0x2000..0x6000)
-        .contains(&(address & 0x40_FFFF))
-        .then_some(address as u16)
+    matches!(address & 0x40_FFFF, 0x2100..0x2200 | 0x4000..0x4400).then_some(address as u16)
 }
 
 pub(super) struct CpuIo {

@@ -7,6 +7,7 @@
 
 mod accesses;
 mod arithmetic;
+mod cartridge;
 mod dma;
 mod handover;
 mod interrupts;
@@ -26,6 +27,7 @@ use crate::idle::LoopWatch;
 use crate::ppu::Ppu;
 use crate::revision::Quirks;
 use accesses::NotedAccesses;
+use cartridge::Slot;
 use dma::Dma;
 use handover::Handover;
 use interrupts::Interrupts;
@@ -72,11 +74,14 @@ pub(crate) struct Bus {
     deadline: u32,
     /// The last byte on the data bus, which is what an unmapped address reads as.
     open_bus: u8,
-    /// Work RAM, then the ROM.
+    /// Work RAM, any RAM that a coprocessor works in, and the ROM.
     memory: Box<[u8]>,
+    rom_start: usize,
     pages: [Page; PAGES],
     cartridge: Cartridge,
+    /// Empty if it is in `memory`.
     cartridge_ram: Box<[u8]>,
+    slot: Option<Slot>,
     region: Region,
     quirks: Quirks,
     beam: Beam,
@@ -96,14 +101,20 @@ registers!(Bus: clock, open_bus, beam, interrupts, io, dma, ports, ppu, apu);
 impl Bus {
     pub fn new(cartridge: Cartridge, config: &Config) -> Self {
         let mut memory = vec![config.ram_fill; WORK_RAM];
+        let (chip, ram_size) = (cartridge.chip(), cartridge.ram_size());
+        let rom_start = WORK_RAM + chip.map_or(0, |chip| chip.ram_bytes(ram_size));
+        memory.resize(rom_start, 0);
         memory.extend_from_slice(cartridge.rom());
+        let is_shared = chip.is_some_and(|chip| chip.shared_ram(ram_size).is_some());
         let mut bus = Self {
             clock: 0,
             deadline: 0,
             open_bus: 0,
             memory: memory.into(),
             pages: [Page::DECODED; PAGES],
-            cartridge_ram: vec![0xFF; cartridge.ram_size()].into(),
+            rom_start,
+            cartridge_ram: vec![0xFF; if is_shared { 0 } else { ram_size }].into(),
+            slot: chip.map(|chip| Slot::new(chip.build(&cartridge, config.region))),
             cartridge,
             region: config.region,
             quirks: config.quirks,
@@ -134,6 +145,8 @@ impl Bus {
         (self.handover, self.pipeline) = Default::default();
         self.ppu.reset();
         self.apu.reset();
+        self.reset_coprocessor();
+        self.resume_coprocessor();
     }
 
     /// Saves or loads the registers that revision 1 has no use for.
@@ -150,6 +163,7 @@ impl Bus {
         self.watch.disable();
         self.apu.disable_skipping();
         self.pipeline.always_step = true;
+        self.disable_coprocessors_shortcuts();
     }
 
     /// Runs `load`, which may give the registers any values, and makes them consistent again.
@@ -169,21 +183,25 @@ impl Bus {
     }
 
     pub fn work_ram(&self) -> &[u8] {
-        &self.memory[..WORK_RAM]
+        &self.memory[..self.rom_start]
     }
 
     pub fn work_ram_mut(&mut self) -> &mut [u8] {
-        &mut self.memory[..WORK_RAM]
+        &mut self.memory[..self.rom_start]
     }
 
-    pub fn cartridge_ram_mut(&mut self) -> &mut Box<[u8]> {
-        &mut self.cartridge_ram
+    pub fn cartridge_ram_mut(&mut self) -> &mut [u8] {
+        let chip = self.cartridge.chip();
+        match chip.and_then(|chip| chip.shared_ram(self.cartridge.ram_size())) {
+            Some(shared) => &mut self.memory[WORK_RAM..][shared],
+            None => &mut self.cartridge_ram,
+        }
     }
 
     /// The large memories, in the order in which a state holds them.
     pub fn memories(&mut self) -> [&mut [u8]; 4] {
         [
-            &mut self.memory[..WORK_RAM],
+            &mut self.memory[..self.rom_start],
             &mut self.cartridge_ram,
             self.ppu.vram_bytes(),
             self.apu.ram(),
@@ -191,21 +209,23 @@ impl Bus {
     }
 
     fn map_pages(&mut self) {
-        for (page, address) in self.pages.iter_mut().zip((0..).step_by(PAGE as usize)) {
+        let noted = self.noted.as_ref().map_or(0, |_| Page::NOTED);
+        for (page, address) in (0..PAGES).zip((0..).step_by(PAGE as usize)) {
             let start = if address >> 17 == 0x7E >> 1 {
                 address as usize % WORK_RAM
             } else if address & 0x40_FFFF == 0 {
                 0
-            } else if let Mapped::Rom(index) = self.cartridge.map(address) {
-                WORK_RAM + index
+            } else if let Mapped::Rom(index) = self.map(address) {
+                self.rom_start + index
             } else {
                 continue;
             };
-            *page = Page {
-                start: start as u32,
+            self.pages[page] = Page {
+                start: start as u32 | noted,
                 cycles: SLOW,
             };
         }
+        self.time_rom_pages();
     }
 
     fn set_fast_rom(&mut self, fast: bool) {
@@ -271,7 +291,7 @@ impl Bus {
         self.catch_up();
         self.open_bus = match io::register(address) {
             Some(register) => self.read_register(register, floating),
-            None => self.read_cartridge(address),
+            None => self.read_cartridge(address, self.clock),
         };
         self.clock += 4;
         self.step_arithmetic();
@@ -294,27 +314,13 @@ impl Bus {
         self.watch.disturb();
         match io::register(address) {
             Some(register) => self.write_register(register, value),
-            None => self.write_cartridge(address, value),
+            None => self.write_cartridge(address, value, self.clock),
         }
     }
 
     #[inline(never)]
     fn read_word_decoded(&mut self, low: u32, high: u32) -> u16 {
         u16::from_le_bytes([cpu::Bus::read(self, low), cpu::Bus::read(self, high)])
-    }
-
-    /// Reads what the cartridge has outside `memory`.
-    fn read_cartridge(&mut self, address: u32) -> u8 {
-        match self.cartridge.map(address) {
-            Mapped::Ram(index) => self.cartridge_ram[index],
-            Mapped::Rom(_) | Mapped::Nothing => self.read_unmapped(),
-        }
-    }
-
-    fn write_cartridge(&mut self, address: u32, value: u8) {
-        if let Mapped::Ram(index) = self.cartridge.map(address) {
-            self.cartridge_ram[index] = value;
-        }
     }
 
     /// HDMA can change the open bus under a loop, and some games wait for just that.
@@ -419,6 +425,10 @@ impl cpu::Bus for Bus {
             self.watch.disturb();
             self.deadline = 0;
         }
+    }
+
+    fn vector(&mut self, address: u16, read: u16) -> u16 {
+        self.vector_at(address, read)
     }
 
     #[inline(always)]

@@ -131,6 +131,10 @@ impl cpu::Bus for Stepper<'_> {
         }
     }
 
+    fn vector(&mut self, address: u16, read: u16) -> u16 {
+        self.0.vector_at(address, read)
+    }
+
     fn jumped_back(&mut self, registers: &cpu::Registers) {
         self.0.skip_if_idle(registers);
     }

@@ -118,6 +118,7 @@ impl Bus {
                     .next_match(self.beam.line, self.beam.line_start),
             )
             .min(self.interrupts.next(irq_masked))
+            .min(self.next_cartridge_irq())
     }
 
     /// No later than when HDMA next asks for the bus in this field.
@@ -217,6 +218,9 @@ impl Bus {
                 }
             }
             Event::LineEnd => {
+                if self.slot.is_some() {
+                    self.end_coprocessors_line(now);
+                }
                 self.start_line(now);
                 0
             }
@@ -268,6 +272,7 @@ impl Bus {
     /// Brings the sound up to date and moves the clock's origin up, so that times stay small.
     fn finish_frame(&mut self) {
         let origin = self.beam.line_start / DIVIDER * DIVIDER;
+        self.end_coprocessors_frame();
         self.apu.finish_frame(self.clock, origin);
         self.interrupts.move_origin(origin);
         self.io.move_origin(origin);
@@ -285,6 +290,7 @@ impl Bus {
     fn start_frame(&mut self) {
         (self.beam.frame_ended, self.beam.paused) = (false, 0);
         self.watch.disturb();
+        self.resume_coprocessor();
         self.schedule(self.beam.event);
         self.find_next_event();
     }

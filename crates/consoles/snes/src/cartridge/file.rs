@@ -1,13 +1,17 @@
-//! SNES files: the cartridge's bytes, perhaps after a copier's header and before padding.
+//! SNES files: the cartridge's bytes, perhaps after a copier's header and before padding or firmware.
 
 use moments_emulator::Cartridge;
 
-use super::{declared_size, header_score};
+use super::{BANK, declared_size, header::Header, header_score, interleaving};
 
-const COPIER_HEADER: usize = 512;
+pub(crate) const COPIER_HEADER: usize = 512;
 
 pub(crate) fn detect(file: &[u8]) -> Option<Cartridge<'_>> {
     let image = without_copier_header(file)?;
+    let chip = Header::find(image).and_then(|header| header.chip().ok().flatten());
+    let appended = chip.filter(|chip| image.len() % BANK == chip.appendix_bytes());
+    let (image, appendix) =
+        image.split_at(image.len() - appended.map_or(0, |chip| chip.appendix_bytes()));
     let body = image.iter().rposition(|byte| !matches!(byte, 0x00 | 0xFF));
     let body = body.map_or(0, |last| last + 1);
     // Padding within the declared size is part of the cartridge. A dumper added the rest.
@@ -18,7 +22,12 @@ pub(crate) fn detect(file: &[u8]) -> Option<Cartridge<'_>> {
     Some(Cartridge {
         file: image.into(),
         body: 0..body,
+        firmware: appended.and_then(|chip| chip.firmware()).map(|_| appendix),
     })
+}
+
+pub(crate) fn put_in_order(file: &[u8]) -> Option<Vec<u8>> {
+    interleaving::put_in_order(without_copier_header(file)?)
 }
 
 /// Homebrew comes in odd sizes, so the length only breaks a tie between the two readings.

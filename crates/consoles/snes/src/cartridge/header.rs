@@ -3,6 +3,7 @@
 
 use super::{BANK, Board, mirror};
 use crate::config::Region;
+use crate::coprocessor::Chip;
 
 /// A convincing first instruction and a few sane fields, or a well-formed header alone.
 const PLAUSIBLE: i32 = 10;
@@ -88,8 +89,12 @@ impl<'a> Header<'a> {
                 .sum::<i32>()
     }
 
+    pub fn says_hi_rom(&self) -> bool {
+        self.bytes[0x15] & 0xEF == 0x21
+    }
+
     /// The checksum, if its complement stands beside it.
-    fn checksum(&self) -> Option<u16> {
+    pub fn checksum(&self) -> Option<u16> {
         (self.word(0x1C) == !self.word(0x1E)).then(|| self.word(0x1E))
     }
 
@@ -116,6 +121,13 @@ impl<'a> Header<'a> {
     }
 
     pub fn ram_size(&self) -> usize {
+        // The Super FX's is in the extended header, which its first games lack.
+        if self.chip() == Ok(Some(Chip::SuperFx)) {
+            return match (self.bytes[0x1A], self.rom[self.offset - 3]) {
+                (0x33, size @ 5..=7) => 1024 << size,
+                _ => 64 << 10,
+            };
+        }
         match self.bytes[0x18] {
             size @ 1..=8 => 1024 << size,
             _ => 0,
@@ -137,32 +149,33 @@ impl<'a> Header<'a> {
         title.trim().to_owned()
     }
 
-    pub fn coprocessor(&self) -> Option<&'static str> {
+    /// Its coprocessor, or the name of one that is not emulated.
+    pub fn chip(&self) -> Result<Option<Chip>, &'static str> {
         let chips = self.bytes[0x16];
         // Without a valid map mode, this byte is more likely code or the end of a long title.
         if self.bytes[0x15] & 0xE0 != 0x20 || !matches!(chips & 0x0F, 3..=6 | 9 | 0xA) {
-            return None;
+            return Ok(None);
         }
-        Some(match (chips >> 4, self.rom[self.offset - 1]) {
-            (0x0, _) => match self.title().as_str() {
-                "DUNGEON MASTER" => "DSP-2",
-                "SDｶﾞﾝﾀﾞﾑGX" => "DSP-3",
-                "TOP GEAR 3000" | "PLANETS CHAMP TG3000" => "DSP-4",
-                _ => "DSP-1",
-            },
-            (0x1, _) => "Super FX",
-            (0x2, _) => "OBC1",
-            (0x3, _) => "SA-1",
-            (0x4, _) => "S-DD1",
-            (0x5, _) => "S-RTC",
-            (0xE, _) if chips == 0xE3 => "Super Game Boy",
-            (0xE, _) => "Satellaview",
-            (0xF, 0x01) => "ST010 or ST011",
-            (0xF, 0x02) => "ST018",
-            (0xF, _) if chips == 0xF3 => "Cx4",
-            (0xF, _) => "SPC7110",
-            _ => return None,
-        })
+        Ok(Some(match (chips >> 4, self.rom[self.offset - 1]) {
+            (0x0, _) => Chip::Dsp(match self.title().as_str() {
+                "DUNGEON MASTER" => 2,
+                "SDｶﾞﾝﾀﾞﾑGX" => 3,
+                "TOP GEAR 3000" | "PLANETS CHAMP TG3000" => 4,
+                _ => 1,
+            }),
+            (0x1, _) => Chip::SuperFx,
+            (0x2, _) => return Err("OBC1"),
+            (0x3, _) => Chip::Sa1,
+            (0x4, _) => Chip::Sdd1,
+            (0x5, _) => return Err("S-RTC"),
+            (0xE, _) if chips == 0xE3 => return Err("Super Game Boy"),
+            (0xE, _) => return Err("Satellaview"),
+            (0xF, 0x01) => return Err("ST010 or ST011"),
+            (0xF, 0x02) => return Err("ST018"),
+            (0xF, _) if chips == 0xF3 => Chip::Cx4,
+            (0xF, _) => return Err("SPC7110"),
+            _ => return Ok(None),
+        }))
     }
 }
 

@@ -2,10 +2,12 @@
 
 pub(crate) mod file;
 mod header;
+mod interleaving;
 
 use std::sync::Arc;
 
 use crate::config::Region;
+use crate::coprocessor::Chip;
 use header::Header;
 
 const BANK: usize = 0x8000;
@@ -47,12 +49,11 @@ enum Board {
 }
 
 /// What the cartridge answers with at an address.
-///
-/// A coprocessor would be one more variant: the bus sends everything but ROM down its slow path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mapped {
     Rom(usize),
     Ram(usize),
+    Coprocessor,
     Nothing,
 }
 
@@ -64,6 +65,8 @@ pub struct Cartridge {
     board: Board,
     region: Region,
     ram_size: usize,
+    chip: Option<Chip>,
+    firmware: Arc<[u8]>,
 }
 
 /// The ROM size that the header declares, if there is a header and the size is a possible one.
@@ -71,6 +74,14 @@ pub struct Cartridge {
 /// It is rounded up to a power of two: a 3 MiB game declares 4 MiB.
 pub(crate) fn declared_size(rom: &[u8]) -> Option<usize> {
     Header::find(rom)?.rom_size()
+}
+
+/// Whether a ROM image has the checksum that its header gives.
+pub fn has_right_checksum(rom: &[u8]) -> bool {
+    let bytes = (0..rom.len().next_power_of_two()).map(|index| rom[mirror(index, rom.len())]);
+    (Header::find(rom).and_then(|header| header.checksum())).is_some_and(|checksum| {
+        bytes.fold(0_u16, |sum, byte| sum.wrapping_add(byte.into())) == checksum
+    })
 }
 
 /// How convincing the best header is, if any is plausible. Of two readings of one file, such as
@@ -89,9 +100,7 @@ impl Cartridge {
             return Err(CartridgeError::TooLarge(rom.len()));
         }
         let header = Header::find(rom).ok_or(CartridgeError::NoHeader)?;
-        if let Some(chip) = header.coprocessor() {
-            return Err(CartridgeError::Coprocessor(chip));
-        }
+        let chip = header.chip().map_err(CartridgeError::Coprocessor)?;
         if let Some(declared) = header.truncated_from() {
             return Err(CartridgeError::Truncated {
                 declared,
@@ -106,7 +115,29 @@ impl Cartridge {
             board: header.board,
             region: header.region(),
             ram_size: header.ram_size(),
+            chip,
+            firmware: Arc::default(),
         })
+    }
+
+    /// The same with a program in its DSP.
+    pub fn with_firmware(self, firmware: &[u8]) -> Self {
+        Self {
+            firmware: firmware.into(),
+            ..self
+        }
+    }
+
+    pub(crate) fn firmware(&self) -> &[u8] {
+        &self.firmware
+    }
+
+    pub(crate) fn chip(&self) -> Option<Chip> {
+        self.chip
+    }
+
+    pub(crate) fn is_hi_rom(&self) -> bool {
+        matches!(self.board, Board::Hi | Board::ExHi)
     }
 
     /// The television standard of the country in the header.
@@ -179,7 +210,7 @@ impl std::fmt::Debug for Cartridge {
 
 /// Folds an index into a ROM that is built from chips whose sizes are descending powers of two.
 /// The smaller chips repeat until they fill as much space as the largest.
-fn mirror(index: usize, size: usize) -> usize {
+pub(crate) fn mirror(index: usize, size: usize) -> usize {
     let span = size.next_power_of_two();
     let index = index & (span - 1);
     if index < size {

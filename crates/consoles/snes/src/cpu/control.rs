@@ -148,6 +148,7 @@ impl<B: Bus> Cpu<B> {
         (self.r.irq_masked, self.r.decimal) = (true, false);
         let vector = if self.r.emulation { emulation } else { native };
         let handler = self.load::<true>(Operand::in_bank(0, vector));
+        let handler = self.bus.vector(vector, handler);
         self.jump_far(handler.into());
     }
 

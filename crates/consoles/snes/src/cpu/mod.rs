@@ -49,6 +49,10 @@ pub(crate) trait Bus {
     }
     /// The I flag was cleared; if `late`, too late for an IRQ to follow this instruction.
     fn irq_unmasked(&mut self, _late: bool) {}
+    /// What the CPU gets for the vector at `address`, where memory has `read`.
+    fn vector(&mut self, _address: u16, read: u16) -> u16 {
+        read
+    }
     /// The CPU jumped backwards, and may be in an idle loop.
     fn jumped_back(&mut self, _registers: &Registers) {}
 }

@@ -106,15 +106,7 @@ fn refusals_name_their_cause() {
         error("xé xé  ".repeat(20_000).as_bytes()),
         CartridgeError::NoHeader
     );
-    for (chips, name) in [
-        (0x03, "DSP-1"),
-        (0x15, "Super FX"),
-        (0x1A, "Super FX"),
-        (0x35, "SA-1"),
-        (0x43, "S-DD1"),
-        (0xF3, "Cx4"),
-        (0xF9, "SPC7110"),
-    ] {
+    for (chips, name) in [(0x25, "OBC1"), (0x55, "S-RTC"), (0xF9, "SPC7110")] {
         assert_eq!(
             error(&rom(MIB, 0x7FC0, [0x20, chips, 10, 0, 1])),
             CartridgeError::Coprocessor(name)

@@ -3,6 +3,7 @@
 
 mod bus;
 mod cartridge;
+mod coprocessors;
 mod cpu;
 mod cycles;
 mod outside;

@@ -200,3 +200,31 @@ fn both_play_logs_reach_level_3() {
         assert_eq!(snes.work_ram()[finished], 2, "{rom}");
     }
 }
+
+#[test]
+#[ignore = "needs PeterLemon-SNES/CHIP/GSU in MOMENTS_TEST_ROMS"]
+fn peter_lemons_super_fx_pictures_match() {
+    let roms = files(&outside("PeterLemon-SNES/CHIP/GSU"), "sfc");
+    assert_eq!(roms.len(), 58);
+    // The three pictures of this size are not what bsnes-mercury shows either.
+    for rom in roms
+        .iter()
+        .filter(|rom| !rom.to_string_lossy().ends_with("256x192PlotPixel.sfc"))
+    {
+        let mut snes = load(rom);
+        run(&mut snes, 300);
+        assert!(
+            reference(rom).is_some_and(|pixels| pixels == snes.frame().pixels),
+            "{}",
+            rom.display()
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs snes-test-roms in MOMENTS_TEST_ROMS"]
+fn the_sa1_protects_its_ram() {
+    let mut snes = load(&outside("snes-test-roms").join("absindx/SA1RamProtectionTest.sfc"));
+    run(&mut snes, 600);
+    assert_eq!(snes.work_ram()[0], 1, "test {}", snes.work_ram()[1]);
+}

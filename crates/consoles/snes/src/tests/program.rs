@@ -5,8 +5,8 @@ use crate::{Quirks, Snes};
 
 /// Where [`Program::data`] lands in bank 0.
 pub const DATA: u16 = 0xC000;
-const NMI_HANDLER: u16 = 0xE000;
-const IRQ_HANDLER: u16 = 0xF000;
+pub const NMI_HANDLER: u16 = 0xE000;
+pub const IRQ_HANDLER: u16 = 0xF000;
 
 /// 65C816 code that runs in native mode with an 8-bit accumulator and 16-bit index registers.
 #[derive(Clone, Debug, Default)]

@@ -9,10 +9,10 @@ use crate::revision::REVISIONS;
 use crate::{Cartridge, Input, Output, Quirks, Snes};
 
 /// A generator of our own, so that the programs behind the pinned hashes never change.
-struct Dice(u64);
+pub struct Dice(pub u64);
 
 impl Dice {
-    fn byte(&mut self) -> u8 {
+    pub fn byte(&mut self) -> u8 {
         self.0 = self
             .0
             .wrapping_mul(6_364_136_223_846_793_005)
@@ -20,11 +20,11 @@ impl Dice {
         (self.0 >> 56) as u8
     }
 
-    fn bytes(&mut self, count: usize) -> Vec<u8> {
+    pub fn bytes(&mut self, count: usize) -> Vec<u8> {
         (0..count).map(|_| self.byte()).collect()
     }
 
-    fn of<T: Copy>(&mut self, choices: &[T]) -> T {
+    pub fn of<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[usize::from(self.byte()) % choices.len()]
     }
 
@@ -51,7 +51,7 @@ impl Dice {
     }
 
     /// The ways in which games wait.
-    fn wait(&mut self) -> Code {
+    pub fn wait(&mut self) -> Code {
         match self.byte() % 9 {
             0 => code().bytes(&[0xCB]),
             1 => code().wait_for(0x4212, 0x80, self.byte() & 0x80),

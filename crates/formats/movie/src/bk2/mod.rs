@@ -201,6 +201,9 @@ fn read_header(header: &Header) -> Result<Movie, MovieError> {
     movie.region = header
         .flag("PAL")
         .map(|pal| if pal { Region::Pal } else { Region::Ntsc });
+    if header.flag("MomentsDendy") == Some(true) {
+        movie.region = Some(Region::Dendy);
+    }
     movie.native_core = header.get("MomentsCore").and_then(|value| {
         let (core, revision) = value.split_once(' ')?;
         Some((printable(core), revision.trim().parse().ok()?))

@@ -54,6 +54,14 @@ pub fn write_bk2(
         ("StartsFromSaveRam", save.map_or("", |_| "True")),
         ("MomentsCartridgeFill", &cartridge_fill),
         ("MomentsCore", &format!("{} {}", setup.core, setup.revision)),
+        (
+            "MomentsDendy",
+            if setup.region == Region::Dendy {
+                "1"
+            } else {
+                ""
+            },
+        ),
         ("MomentsFirmware", &firmware.unwrap_or_default()),
         ("MomentsRamFill", fill.map_or("zeros", |(name, _)| name)),
         (

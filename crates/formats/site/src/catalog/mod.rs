@@ -1,7 +1,8 @@
 mod v1;
 mod v2;
+mod v3;
 
-use moments_console::{DumpHash, Platform, Rom, RomHash};
+use moments_console::{Base, DumpHash, Hack, Patch, Platform, Rom, RomHash};
 use moments_stored::{Address, Kind, Part, Stored, Upgrade};
 use moments_tree::{MomentNumber, Origin, Variable};
 use serde::{Deserialize, Serialize};
@@ -25,17 +26,19 @@ pub struct Catalog {
     pub examples: Vec<Address>,
     /// The publisher's bots and their statistics, as a `moments_bot::SiteBots`, if there are any.
     pub bots: Option<Address>,
+    /// The games that are made from others.
+    pub hacks: Vec<HackEntry>,
 }
 
 impl Stored for Catalog {
     const KIND: Kind = Kind {
         magic: *b"MCAT",
-        version: 3,
+        version: 4,
         name: "catalog",
         max_bytes: 32 << 20,
     };
 
-    const UPGRADE: Option<Upgrade<Self>> = Some(Upgrade::from::<v2::Catalog>());
+    const UPGRADE: Option<Upgrade<Self>> = Some(Upgrade::from::<v3::Catalog>());
 }
 
 impl Catalog {
@@ -44,6 +47,26 @@ impl Catalog {
         let answers =
             |game: &&GameEntry| game.name == name || game.aliases.iter().any(|alias| alias == name);
         self.games.iter().find(answers)
+    }
+
+    /// Finds a game by its ROM.
+    pub fn game_with(&self, rom: RomHash) -> Option<&GameEntry> {
+        self.games.iter().find(|game| game.rom_hash == rom)
+    }
+
+    /// What the game with this ROM is made from, if it is a hack.
+    pub fn hack(&self, rom: RomHash) -> Option<&HackEntry> {
+        self.hacks.iter().find(|hack| hack.rom == rom)
+    }
+
+    /// The files that the site has toward a game's ROM: its own, or its patch and those of its base.
+    pub fn rom_files(&self, rom: RomHash) -> Vec<Address> {
+        let own = |rom| self.game_with(rom).into_iter().flat_map(|game| &game.rom);
+        let hack = self.hack(rom).filter(|hack| !hack.patch.is_empty());
+        let of_hack = hack
+            .into_iter()
+            .flat_map(|hack| hack.patch.iter().chain(own(hack.base.rom)));
+        own(rom).chain(of_hack).copied().collect()
     }
 
     /// Finds the game and corpus that a moment id names.
@@ -83,6 +106,30 @@ pub struct GameEntry {
     pub corpora: Vec<CorpusEntry>,
     /// The moment whose picture stands for it. A catalog of version 1 does not have it.
     pub cover: Option<Cover>,
+}
+
+/// A game of a site that a patch makes from another, which need not be on the site.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HackEntry {
+    /// The patched game.
+    pub rom: RomHash,
+    /// The other.
+    pub base: Base,
+    /// The [`RomFile`]s that make up its [`HackFile`], if the site carries that.
+    pub patch: Vec<Address>,
+}
+
+/// A patch, with what it needs to give the same game from any copy of its base.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct HackFile(pub Hack);
+
+impl Stored for HackFile {
+    const KIND: Kind = Kind {
+        magic: *b"MHCK",
+        version: 1,
+        name: "stored patch",
+        max_bytes: 2 * Patch::MAX_BYTES,
+    };
 }
 
 /// A clear moment of one game.

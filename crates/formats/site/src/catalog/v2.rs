@@ -22,7 +22,7 @@ impl Stored for Catalog {
     const UPGRADE: Option<Upgrade<Self>> = Some(Upgrade::from::<v1::Catalog>());
 }
 
-impl From<Catalog> for super::Catalog {
+impl From<Catalog> for super::v3::Catalog {
     fn from(
         Catalog {
             search,

@@ -6,7 +6,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 use cpu_time::ThreadTime;
-use moments_console::{Dump, Output};
+use moments_console::{Dump, Firmware, Output};
 use moments_crawl::write_png;
 use moments_libretro::Core;
 use moments_trace::{Header, Writer};
@@ -27,7 +27,9 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn work(job: &Job) -> Result<()> {
-    let mut core = Core::load(&job.core, &Dump::load(&job.rom)?, &job.setup)?;
+    let mut dump = Dump::load_as_it_lies(&job.rom)?;
+    dump.add_firmware(Firmware::new(&job.firmware));
+    let mut core = Core::load(&job.core, &dump, &job.setup)?;
     match job.task {
         Task::Trace(ref picture) => trace(&mut core, job, picture.as_ref()),
         Task::Time { draws_every, sound } => {

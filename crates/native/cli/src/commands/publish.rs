@@ -46,6 +46,10 @@ pub struct Args {
     /// Go ahead even if moments that OUT has now would vanish, and their links break
     #[arg(long)]
     allow_drop: bool,
+
+    /// Leave out the patches of hacks, so that a visitor must bring the patch too
+    #[arg(long)]
+    no_patches: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -93,6 +97,7 @@ impl Args {
             only: self.only,
             exclude: self.exclude,
             allow_drop: self.allow_drop,
+            with_patches: !self.no_patches,
         })
     }
 }

@@ -8,13 +8,16 @@ use serde_json::json;
 use crate::{
     Context,
     capture::CaptureArgs,
-    emulation::{ConsoleArgs, MovieHashArgs, equip, rom_extensions},
+    emulation::{ConsoleArgs, MovieHashArgs, PatchArgs, equip, rom_extensions},
 };
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(help = format!("A {} file, or a zip that holds one", rom_extensions()))]
+    #[arg(help = format!("A {} file, or an archive that holds one", rom_extensions()))]
     rom: PathBuf,
+
+    #[command(flatten)]
+    patch: PatchArgs,
 
     /// Frames to run [default with --movie: all of it]
     #[arg(long, value_name = "N", required_unless_present = "movie")]
@@ -43,7 +46,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<()> {
-    let rom = equip(load_rom(&args.rom)?.rom, args.console.choice())?;
+    let rom = equip(
+        args.patch.apply(load_rom(&args.rom)?)?.rom,
+        args.console.choice(),
+    )?;
     let rules = args.movie_hash.rules(args.console.choice());
     let load = |path| load_movie(path)?.assigned_to(&rom, rules);
     let movie = args.movie.as_deref().map(load).transpose()?;

@@ -63,7 +63,12 @@ impl fmt::Display for Report {
                 0 => "to add".into(),
                 frames => format!("{} frames", HumanCount(frames)),
             };
-            writeln!(f, "{}: {left}", on_one_line(&game.rom))?;
+            let (file, member) = match &game.patch {
+                Some(patch) => (patch, &game.patch_member),
+                None => (&game.rom, &game.member),
+            };
+            let path = Vec::from_iter([file].into_iter().chain(member).cloned()).join("/");
+            writeln!(f, "{}: {left}", on_one_line(&path))?;
         }
         let done = self.games.iter().filter(|game| game.done).count();
         let (left, failed) = (self.games.len() - done, self.failures.count());

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use moments_collection::{Collection, FoundGame, LoadedRom, Sources, load_rom};
+use moments_collection::{Collection, FoundGame, LoadedRom, Sources};
 use moments_crawl::{CrawlError, CrawlOptions, CrawlReport, Plan};
 use moments_library::Library;
 use serde::Serialize;
@@ -16,18 +16,25 @@ use self::skipped::SkippedFile;
 use crate::{
     Context,
     commands::index,
-    context::warn,
+    context::{on_one_line, warn},
     crawling::{CrawlArgs, CrawlText, warn_if_frozen},
-    emulation::{MovieHashArgs, equip},
+    emulation::{MovieHashArgs, PatchArgs, equip},
     failures::Failures,
     guiding::{GuideArgs, GuideText, guide, open_trace},
 };
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// ROMs, zips that hold one, or folders of them; movies in a folder go with their ROMs
+    /// ROMs, archives, or folders of them; patches and movies in a folder go with their ROMs
     #[arg(value_name = "ROM_OR_FOLDER", required = true)]
     paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    patch: PatchArgs,
+
+    /// A No-Intro DAT file, which gives games their proper titles and regions
+    #[arg(long, value_name = "FILE")]
+    dat: Vec<PathBuf>,
 
     /// A movie to play whole and explore from, or a folder or zip of them
     #[arg(long, value_name = "FILE")]
@@ -64,6 +71,8 @@ struct Summary {
     games: Vec<Added>,
     failures: Failures,
     skipped: Vec<SkippedFile>,
+    /// The ROMs that no DAT lists, if one was given.
+    unknown_dumps: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -71,6 +80,8 @@ struct Added {
     game: String,
     rom_hash: String,
     dump_sha256: String,
+    /// The SHA-256 of the dump that it is a hack of, if it is one.
+    base_sha256: Option<String>,
     corpora: Vec<CrawlReport>,
     /// For each of its movies, if they were guided.
     guides: Vec<moments_guide::Report>,
@@ -83,6 +94,8 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     };
     let collection = Collection::gather(&Sources {
         paths: &args.paths,
+        patch: args.patch.patch.as_deref(),
+        dats: &args.dat,
         movies: &args.movie,
         profile: args.profile.as_deref(),
         rules: args.movie_hash.rules(options.console),
@@ -92,9 +105,20 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     for error in collection.failures {
         failures.note(&error.into());
     }
+    let unknown_dumps = Vec::from_iter(
+        collection
+            .unknown_dumps
+            .iter()
+            .map(|path| path.display().to_string()),
+    );
+    for path in &unknown_dumps {
+        warn(on_one_line(&format!(
+            "{path}: the DAT does not list this dump, so it may be bad, changed or homebrew"
+        )));
+    }
     let (games, skipped) = (collection.games, skipped::tell(&collection.skipped));
     if options.console.firmware.is_some() {
-        let fits = |game: &FoundGame| equip(load_rom(&game.path)?.rom, options.console);
+        let fits = |game: &FoundGame| equip(game.source.load()?.rom, options.console);
         // If it fits no game, the first says why.
         if !games.iter().any(|game| fits(game).is_ok()) {
             fits(&games[0])?;
@@ -133,6 +157,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         games: Vec::new(),
         failures,
         skipped,
+        unknown_dumps,
     };
     for found in games.iter().take_while(|_| !context.interrupted()) {
         match add(found, guide, &library, &options, context) {
@@ -143,7 +168,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
                 return Err(error.context(hint));
             }
             Err(error) => {
-                let error = error.context(found.path.display().to_string());
+                let error = error.context(found.source.own_path().display().to_string());
                 summary.failures.note(&error);
             }
         }
@@ -169,12 +194,15 @@ fn add(
     options: &CrawlOptions,
     context: &Context,
 ) -> Result<Added> {
-    let LoadedRom { rom, stem } = load_rom(&found.path)?;
+    let LoadedRom { rom, stem } = found.source.load()?;
     let rom = options.console.equip(rom);
     let profile = found.profile.as_ref().map(|(_, profile)| profile);
-    let game = (library.add_game(&rom, &stem, profile)).map_err(CrawlError::from)?;
+    let mut game = (library.add_game(&rom, &stem, profile)).map_err(CrawlError::from)?;
+    if found.source.proper_name.is_some() && rom.hack().is_none() {
+        game = game.with_source_name(&stem)?;
+    }
     game.profile_notes().iter().for_each(warn);
-    let held = game.rom()?;
+    let held = game.rom()?.with_region(found.source.region());
     let (mut movies, mut guides) = (found.movies.clone(), Vec::new());
     if let Some(path) = guide_path {
         for movie in &mut movies {
@@ -187,6 +215,7 @@ fn add(
         game: game.name().into(),
         rom_hash: rom.hash().to_string(),
         dump_sha256: held.sha256().to_string(),
+        base_sha256: held.hack().map(|hack| hack.base.dump_sha256.to_string()),
         corpora,
         guides,
     })

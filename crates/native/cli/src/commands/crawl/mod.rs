@@ -23,15 +23,18 @@ use serde::Serialize;
 use crate::commands::coverage::{current_model, variable};
 use crate::context::warn;
 use crate::crawling::{CrawlArgs, CrawlText, advise_indexing, warn_if_frozen};
-use crate::emulation::{MovieHashArgs, equip};
+use crate::emulation::{MovieHashArgs, PatchArgs, equip};
 use crate::guiding::{GuideArgs, GuideText, guide};
 use crate::{Context, game_argument};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A ROM, zipped or not, or the name of a game in the library
+    /// A ROM, in an archive or not, or the name of a game in the library
     #[arg(value_name = "ROM_OR_GAME")]
     rom: PathBuf,
+
+    #[command(flatten)]
+    patch: PatchArgs,
 
     /// How to choose what to play
     #[arg(long, value_enum, default_value_t = Strategy::Explore)]
@@ -386,8 +389,17 @@ impl Args {
 
 impl Loaded {
     fn read(args: &Args, context: &Context) -> Result<Self> {
-        let LoadedRom { rom, stem } = game_argument::load(&args.rom, context)?;
+        let LoadedRom { rom, stem } = args.patch.apply(game_argument::load(&args.rom, context)?)?;
         let rom = equip(rom, args.crawl.options().console)?;
+        // A library that cannot be opened has no game; locking it later says what is wrong.
+        let library = context.open_library().ok();
+        let known = library
+            .as_ref()
+            .map(|library| library.game_with(rom.hash()));
+        let known = known.transpose()?.flatten();
+        // A corpus to start from may need the firmware that the library has.
+        let held = known.as_ref().and_then(|game| game.rom().ok());
+        let rom = rom.with_firmware(held.iter().flat_map(|held| held.firmware()).cloned());
         let profile = args
             .profile
             .as_ref()
@@ -419,15 +431,6 @@ impl Loaded {
             Some(offset) => movie.recording_at(&setup, offset),
             None => movie.recording(&setup),
         });
-        // A library that cannot be opened has no game; locking it later says what is wrong.
-        let library = context.open_library().ok();
-        let known = library
-            .as_ref()
-            .map(|library| library.game_with(rom.hash()));
-        let known = known.transpose()?.flatten();
-        // A corpus to start from may need the firmware that the library has.
-        let held = known.as_ref().and_then(|game| game.rom().ok());
-        let rom = rom.with_firmware(held.iter().flat_map(|held| held.firmware()).cloned());
         let mut loaded = Self {
             rom,
             stem,

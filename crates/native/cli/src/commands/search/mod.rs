@@ -222,7 +222,7 @@ impl Args {
 fn max_ram_bytes() -> usize {
     let sizes = Platform::ALL
         .iter()
-        .map(|platform| platform.work_ram_bytes());
+        .map(|platform| platform.most_ram_bytes());
     RAM_DUMP_SLACK * sizes.max().unwrap_or(0)
 }
 

@@ -7,16 +7,17 @@ use moments_emulator::{
     Access, AccessLog, Board, Buttons, Config, Console, ConsoleError, Input, Output, RamFill,
     Region, Reset, StateHash,
 };
-use tetanes_core::{
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{ENCODING, accesses};
+use super::tetanes::{
     common::{NesRegion, ResetKind},
     control_deck::{self, ControlDeck, HeadlessMode},
     input::{JoypadBtnState, Player},
     memory::RamState,
     video::VideoFilter,
 };
-use xxhash_rust::xxh3::Xxh3;
-
-use crate::{SCREEN, accesses};
+use crate::SCREEN;
 
 const SAMPLE_RATE: u32 = 48_000;
 const STACK_PAGE: usize = 0x100;
@@ -45,10 +46,12 @@ pub(crate) fn inspect(file: &[u8]) -> Result<Board, ConsoleError> {
     let mut deck = insert(file, NesRegion::Auto)?;
     Ok(Board {
         region: match deck.region() {
-            NesRegion::Pal | NesRegion::Dendy => Region::Pal,
+            NesRegion::Pal => Region::Pal,
+            NesRegion::Dendy => Region::Dendy,
             _ => Region::Ntsc,
         },
         ram_bytes: deck.sram().len(),
+        coprocessor_ram_bytes: 0,
         smaller_rams: &[],
         firmware: None,
     })
@@ -77,6 +80,7 @@ pub(crate) fn power_on(
     let region = match config.region {
         Region::Ntsc => NesRegion::Ntsc,
         Region::Pal => NesRegion::Pal,
+        Region::Dendy => NesRegion::Dendy,
     };
     let mut deck = insert(file, region)?;
     config.ram_fill.apply(deck.wram_mut());
@@ -168,6 +172,10 @@ impl Console for Tetanes {
         self.deck.wram_mut()
     }
 
+    fn cartridge_ram(&mut self) -> Vec<u8> {
+        self.deck.sram().to_vec()
+    }
+
     fn stack_pointer(&self) -> Option<usize> {
         Some(STACK_PAGE + usize::from(self.deck.bus().cpu.sp))
     }
@@ -190,7 +198,7 @@ impl Console for Tetanes {
     }
 
     fn state_encoding(&self) -> &'static str {
-        "tetanes-0.17.0"
+        ENCODING
     }
 
     fn state_hash(&mut self) -> StateHash {

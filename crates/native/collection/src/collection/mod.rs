@@ -1,24 +1,34 @@
 //! Sorts what a publisher points at into games, with their profiles and movies.
 
+mod assigning;
+mod hacks;
+
 use std::collections::HashSet;
-use std::mem;
 use std::path::{Path, PathBuf};
 
-use moments_console::{Rom, RomError, RomHash, Setup};
+use moments_console::{Rom, RomError, RomHash};
 use moments_library::ProfileFile;
-use moments_movie::{Format, MovieError, RomForms};
+use moments_movie::MovieError;
 use walkdir::{DirEntry, WalkDir};
 
+use crate::choice::{ConsoleChoice, setup_for};
+use crate::dat::Dat;
 use crate::error::{CollectionError, Result};
+use crate::members::{self, unpacked_path};
 use crate::movies::{self, LoadedMovie, MovieRules};
+use crate::patches::{LoadedPatch, is_patch_path, load_patches};
 use crate::profiles::{ProfileFinder, is_profile_path};
-use crate::roms::{self, stem_of};
+use crate::roms::{self, RomSource, stem_of};
 use crate::skipped::{SkipReason, Skipped};
 
 /// What a publisher points at.
 pub struct Sources<'a> {
-    /// ROMs, and folders to search for ROMs, profiles and movies.
+    /// ROMs, and folders to search for ROMs, patches, profiles and movies.
     pub paths: &'a [PathBuf],
+    /// A patch, whose hack is then the one game.
+    pub patch: Option<&'a Path>,
+    /// DAT files, which give the games their proper names.
+    pub dats: &'a [PathBuf],
     /// Further movies, and zips or folders of them.
     pub movies: &'a [PathBuf],
     /// The profile of the one game, in place of any that lies beside its ROM.
@@ -31,8 +41,8 @@ pub struct Sources<'a> {
 
 /// A game that loads. Its ROM is not kept, as a collection may hold gigabytes of them.
 pub struct FoundGame {
-    /// The first file that was found to hold it.
-    pub path: PathBuf,
+    /// The first place that was found to hold it.
+    pub source: RomSource,
     /// What tells it from other games.
     pub hash: RomHash,
     /// Its profile, and the file that that came from.
@@ -50,18 +60,15 @@ pub struct Collection {
     pub failures: Vec<CollectionError>,
     /// The files that are neither used nor at fault, in order of path.
     pub skipped: Vec<Skipped>,
+    /// The ROMs that the DAT files do not list, if any were given.
+    pub unknown_dumps: Vec<PathBuf>,
+    dat: Option<Dat>,
     loose_movies: Vec<LoadedMovie>,
+    loose_patches: Vec<LoadedPatch>,
     profiles: ProfileFinder,
     /// Files that may seem unused where they lie, by their canonical paths.
     claimed: HashSet<PathBuf>,
     rules: MovieRules,
-}
-
-/// A movie that fits no game.
-struct Misfit {
-    path: PathBuf,
-    format: Format,
-    error: CollectionError,
 }
 
 impl Collection {
@@ -71,11 +78,15 @@ impl Collection {
             rules: sources.rules,
             ..Self::default()
         };
+        for path in sources.dats {
+            collection.dat.get_or_insert_default().read(path)?;
+            collection.claim(path);
+        }
         for path in sources.paths {
             let found = if path.is_dir() {
                 collection.search(path, sources.library)
             } else {
-                roms::load_rom(path).and_then(|loaded| collection.take_rom(path, &loaded.rom))
+                collection.take_games(path).and_then(|outcome| outcome)
             };
             collection.failures.extend(found.err());
         }
@@ -85,6 +96,20 @@ impl Collection {
             let mut failures = collection.failures;
             failures.extend(notable.map(CollectionError::Unreadable));
             return Err(CollectionError::NothingUsable(failures));
+        }
+        match sources.patch {
+            Some(path) => collection.take_patch(path)?,
+            None => collection.take_loose_patches()?,
+        }
+        for LoadedPatch { path, .. } in std::mem::take(&mut collection.loose_patches) {
+            collection.skip(&path, SkipReason::Unusable("--patch names another".into()));
+        }
+        if let Some(save) = sources.rules.console.save {
+            let [game] = &collection.games[..] else {
+                return Err(CollectionError::SaveForSeveralGames);
+            };
+            save.ram_for(&game.source.load()?.rom)?;
+            collection.claim(save.path());
         }
         if let Some(path) = sources.profile {
             collection.take_profile(path)?;
@@ -120,12 +145,53 @@ impl Collection {
         Ok(())
     }
 
+    /// Takes the game in a file, or each in an archive. The outer error says why it holds none.
+    fn take_games(&mut self, path: &Path) -> Result<Result<()>> {
+        let source = RomSource::at(path);
+        match source.load() {
+            Ok(loaded) => Ok(self.take_rom(source, &loaded.rom)),
+            Err(CollectionError::Rom {
+                cause: RomError::SeveralInArchive(_),
+                ..
+            }) => {
+                for source in roms::unpack_games(path)? {
+                    let taken = source.and_then(|source| {
+                        let rom = source.load()?.rom;
+                        self.take_rom(source, &rom)
+                    });
+                    self.failures.extend(taken.err());
+                }
+                Ok(Ok(()))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Takes the patches that a file is or holds, and tells whether there are any.
+    fn take_patches(&mut self, path: &Path) -> Result<bool> {
+        let patches = load_patches(path)?;
+        let any = !patches.is_empty();
+        for patch in patches {
+            match patch {
+                Ok(patch) => self.loose_patches.push(patch),
+                Err(error) => self.skip(path, unusable(&error, path)),
+            }
+        }
+        Ok(any)
+    }
+
     /// Takes a file of a folder, and tells whether it is a ROM. A folder holds all sorts of
     /// files, so only one that is named like a ROM or a movie can be at fault.
     fn take_file(&mut self, path: &Path) -> Result<bool> {
-        let error = match roms::load_rom(path) {
-            Ok(loaded) => {
-                self.take_rom(path, &loaded.rom)?;
+        if is_patch_path(path) && self.take_patches(path)? {
+            return Ok(false);
+        }
+        let error = match self.take_games(path) {
+            Ok(taken) => {
+                taken?;
+                if members::begins_as_archive(path) {
+                    self.take_patches(path)?;
+                }
                 if movies::may_be_movie_path(path) && movies::load_movies(path).is_ok() {
                     self.skip(path, SkipReason::MoviesWithRom);
                 }
@@ -137,12 +203,21 @@ impl Collection {
             CollectionError::Rom { cause, .. } => Some(cause),
             _ => None,
         };
-        let is_zip_of_others = cause == Some(&RomError::NoRomInZip);
+        let holds_others = cause == Some(&RomError::NoRomInArchive);
+        let may_be_patch = holds_others || cause == Some(&RomError::NotARom);
+        if may_be_patch && self.take_patches(path)? {
+            return Ok(false);
+        }
+        // These are used for all sorts of things, where a zip is nearly always a game's.
+        let is_other_archive = ["7z", "gz"].iter().any(|of| {
+            path.extension()
+                .is_some_and(|own| own.eq_ignore_ascii_case(of))
+        });
         if movies::is_movie_path(path) && !movies::may_be_movie_path(path) {
             self.loose_movies.extend(movies::load_movies(path)?);
-        } else if is_zip_of_others || movies::is_movie_path(path) {
+        } else if holds_others || movies::is_movie_path(path) {
             self.take_if_movies(path);
-        } else if roms::is_rom_path(path) {
+        } else if roms::is_rom_path(path) && !is_other_archive {
             return Err(error);
         } else if is_profile_path(path) {
             self.skip(path, SkipReason::LoneProfile);
@@ -151,7 +226,7 @@ impl Collection {
                 CollectionError::Rom {
                     cause: RomError::Empty | RomError::NotARom | RomError::TooLarge,
                     ..
-                } => SkipReason::Unrelated,
+                } if !is_other_archive => SkipReason::Unrelated,
                 error => unusable(&error, path),
             };
             self.skip(path, SkipReason::by_name(path).unwrap_or(by_content));
@@ -171,27 +246,51 @@ impl Collection {
     }
 
     /// Takes a ROM, with the profile that lies beside it under the same stem.
-    fn take_rom(&mut self, path: &Path, rom: &Rom) -> Result<()> {
+    fn take_rom(&mut self, mut source: RomSource, rom: &Rom) -> Result<()> {
+        let path = source.own_path().to_owned();
         if let Some(first) = self.games.iter().find(|game| game.hash == rom.hash()) {
-            if first.path.canonicalize().ok() != path.canonicalize().ok() {
-                self.skip(path, SkipReason::Copy(first.path.clone()));
+            let first = first.source.own_path();
+            if first != path
+                && first
+                    .canonicalize()
+                    .ok()
+                    .is_none_or(|first| Some(first) != path.canonicalize().ok())
+            {
+                self.skip(&path, SkipReason::Copy(first.into()));
             }
             return Ok(());
         }
-        if let Some(revision) = self.rules.console.revision {
-            let revised = Setup::of(rom).with_revision(revision);
-            revised.map_err(|cause| CollectionError::Rom {
-                path: path.into(),
-                cause: cause.into(),
-            })?;
+        let choice = ConsoleChoice {
+            save: None,
+            ..self.rules.console
+        };
+        if let Err(CollectionError::Console(cause)) =
+            setup_for(&choice.equip(rom.clone()), None, choice)
+        {
+            return Err(members::blame(&path)(cause.into()));
         }
+        for file in source.firmware_files(rom) {
+            self.claim(&file);
+        }
+        if let Some(dat) = self.dat.as_ref().filter(|_| source.patch.is_none()) {
+            source.proper_name = dat.name_of(rom).map(String::from);
+            self.unknown_dumps
+                .extend(source.proper_name.is_none().then(|| path.clone()));
+        }
+        // A patch that has its base's name does not get that game's profile, and its licence.
+        let has_own_name =
+            source.patch.is_none() || !stem_of(&path).eq_ignore_ascii_case(stem_of(&source.path));
         let mut profile = None;
-        if let Some(beside) = self.profiles.beside(path) {
+        if let Some(beside) = self
+            .profiles
+            .beside(&unpacked_path(&path))
+            .filter(|_| has_own_name)
+        {
             self.claim(&beside);
             profile = Some((beside.clone(), roms::load_profile(&beside, rom)?));
         }
         self.games.push(FoundGame {
-            path: path.into(),
+            source,
             hash: rom.hash(),
             profile,
             movies: Vec::new(),
@@ -203,97 +302,10 @@ impl Collection {
         let [game] = &mut self.games[..] else {
             return Err(CollectionError::ProfileForSeveralGames);
         };
-        let profile = roms::load_profile(path, &roms::load_rom(&game.path)?.rom)?;
+        let profile = roms::load_profile(path, &game.source.load()?.rom)?;
         game.profile = Some((path.into(), profile));
         self.claim(path);
         Ok(())
-    }
-
-    /// Gives each game its movies: first those from the folders, then those at `paths`.
-    fn take_movies(&mut self, paths: &[PathBuf]) -> Result<()> {
-        let mut named = Vec::new();
-        for path in paths {
-            named.extend(movies::load_movies(path)?);
-            self.claim(path);
-        }
-        let loose = mem::take(&mut self.loose_movies);
-        for misfit in self.assign(loose)? {
-            // A bare log does not say what it is for, so it may be for none of these games.
-            if misfit.format == Format::Log {
-                let reason = unusable(&misfit.error, &misfit.path);
-                self.skip(&misfit.path, reason);
-            } else {
-                self.failures.push(misfit.error);
-            }
-        }
-
-        let count = named.len();
-        let misfits = self.assign(named)?.into_iter();
-        let unfit: Vec<_> = misfits.map(|misfit| misfit.error).collect();
-        if count > 0 && unfit.len() == count {
-            return Err(CollectionError::NothingUsable(unfit));
-        }
-        self.failures.extend(unfit);
-        Ok(())
-    }
-
-    /// Gives movies to their games, and says why the rest fit none.
-    fn assign(&mut self, mut movies: Vec<LoadedMovie>) -> Result<Vec<Misfit>> {
-        let (is_alone, ignore_hash) = (self.games.len() == 1, self.rules.ignore_hash);
-        // A lone ROM takes a movie without a hash, and gives the fuller message otherwise.
-        let mut misfits = self.offer(&mut movies, |loaded, _, forms| {
-            is_alone || loaded.movie.names_one_of(forms)
-        })?;
-        misfits.extend(self.offer(&mut movies, |loaded, rom_path, _| {
-            (ignore_hash || !loaded.movie.names_any_rom())
-                && loaded.path.parent() == rom_path.parent()
-                && stem_of(&loaded.path).eq_ignore_ascii_case(stem_of(rom_path))
-        })?);
-        for LoadedMovie { path, movie, .. } in movies {
-            let error = match movie.names_any_rom() {
-                true => CollectionError::NoRomForMovie {
-                    path: path.clone(),
-                    platform: movie.platform.to_uppercase(),
-                    recorded_on: movie.recorded_on(),
-                },
-                false => CollectionError::MovieNamesNoRom(path.clone()),
-            };
-            let format = movie.format;
-            misfits.push(Misfit {
-                path,
-                format,
-                error,
-            });
-        }
-        Ok(misfits)
-    }
-
-    /// Lets each game take the movies that are its own, with one ROM in memory at a time.
-    fn offer(
-        &mut self,
-        movies: &mut Vec<LoadedMovie>,
-        is_its_own: impl Fn(&LoadedMovie, &Path, &mut RomForms) -> bool,
-    ) -> Result<Vec<Misfit>> {
-        let mut misfits = Vec::new();
-        for game in &mut self.games {
-            if movies.is_empty() {
-                break;
-            }
-            let rom = self.rules.console.equip(roms::load_rom(&game.path)?.rom);
-            let mut forms = RomForms::of(&rom);
-            for loaded in movies.extract_if(.., |of| is_its_own(of, &game.path, &mut forms)) {
-                let (path, format) = (loaded.path.clone(), loaded.movie.format);
-                match loaded.playable_on(&rom, self.rules) {
-                    Ok(loaded) => game.movies.push(loaded),
-                    Err(error) => misfits.push(Misfit {
-                        path,
-                        format,
-                        error,
-                    }),
-                }
-            }
-        }
-        Ok(misfits)
     }
 
     fn skip(&mut self, path: &Path, reason: SkipReason) {

@@ -1,7 +1,8 @@
 //! Notes accesses to work RAM, from the instruction that the CPU is about to run.
 
 use moments_emulator::{Access, AccessLog};
-use tetanes_core::bus::Bus;
+
+use super::tetanes::bus::Bus;
 
 pub(crate) const WORK_RAM: usize = 0x800;
 /// Work RAM repeats up to here.
