@@ -44,12 +44,19 @@ impl Bus {
     }
 
     /// Reads what the cartridge has outside the pages of `memory`.
+    #[inline(always)]
     pub(super) fn read_cartridge(&mut self, address: u32, now: u32) -> u8 {
-        let contended = (self.slot.as_mut()).and_then(|slot| slot.chip.read_contended(address));
-        if let Some(index) = contended {
-            self.watch.disturb();
-            return self.memory[self.rom_start + index];
+        match (self.slot.as_mut()).and_then(|slot| slot.chip.read_contended(address)) {
+            Some(index) => {
+                self.watch.disturb();
+                self.memory[self.rom_start + index]
+            }
+            None => self.read_uncontended(address, now),
         }
+    }
+
+    #[inline(never)]
+    fn read_uncontended(&mut self, address: u32, now: u32) -> u8 {
         match self.map(address) {
             Mapped::Ram(index) => self.cartridge_ram[index],
             Mapped::Coprocessor => {

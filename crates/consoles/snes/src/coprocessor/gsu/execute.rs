@@ -1,6 +1,8 @@
 //! The Super FX's instructions. The byte after a jump still runs.
 
-use super::{Gsu, MULTIPLIES_FAST, Memories, NOP, PC, Prefix, ROM_POINTER};
+use seq_macro::seq;
+
+use super::{Gsu, HAS_RAM, HAS_ROM, MULTIPLIES_FAST, Memories, NOP, PC, Prefix, ROM_POINTER};
 
 const LINK: usize = 11;
 const COUNTER: usize = 12;
@@ -9,11 +11,14 @@ const LOOP_START: usize = 13;
 impl Gsu {
     #[inline(always)]
     fn set(&mut self, register: usize, value: u16, memories: &Memories) {
-        self.r[register % 16] = value;
         match register % 16 {
-            ROM_POINTER => self.fill_rom_buffer(memories),
-            PC => self.has_jumped = true,
-            _ => {}
+            plain @ ..ROM_POINTER => self.r[plain] = value,
+            ROM_POINTER => {
+                self.r[ROM_POINTER] = value;
+                self.fill_rom_buffer(memories);
+            }
+            // It steps on after every instruction.
+            _ => self.r[PC] = value.wrapping_sub(1),
         }
     }
 
@@ -52,6 +57,7 @@ impl Gsu {
         [self.ram_index(first), self.ram_index(first ^ 1)]
     }
 
+    #[inline(never)]
     fn load(&mut self, address: u16, bytes: i32, memories: &Memories) -> u16 {
         let [low, high] = self.ram_indexes(address).map(|index| memories.ram[index]);
         self.credit -= bytes * self.access();
@@ -59,6 +65,7 @@ impl Gsu {
     }
 
     /// A store is buffered, so only the next access waits for it.
+    #[inline(never)]
     fn store(&mut self, address: u16, bytes: i32, value: u16, memories: &mut Memories) {
         let stores = self
             .ram_indexes(address)
@@ -80,23 +87,45 @@ impl Gsu {
         self.credit -= self.cycle() * if is_fast { fast } else { slow };
     }
 
+    /// Runs instructions until its time is spent, it stops, or it needs a memory that it lacks.
+    pub(super) fn spend_credit(&mut self, memories: &mut Memories) {
+        let has_both = !self.screen_mode & (HAS_RAM | HAS_ROM) == 0;
+        // These stay in the host's registers from one instruction to the next.
+        let (mut prefix, mut pc, mut op) = (self.prefix, self.r[PC], self.pipeline);
+        while self.credit > 0 && self.is_running && (has_both || !self.must_wait(prefix)) {
+            // Each opcode gets a copy of the code, of which little is left once it is known.
+            seq!(OP in 0..=255 {
+                match op {
+                    #(OP => {
+                        self.r[PC] = pc;
+                        self.fetch(memories);
+                        self.execute(OP, &mut prefix, memories);
+                        (pc, op) = (self.r[PC].wrapping_add(1), self.pipeline);
+                        self.r[PC] = pc;
+                    })*
+                }
+            });
+        }
+        self.prefix = prefix;
+    }
+
     #[inline(always)]
-    pub(super) fn execute(&mut self, op: u8, memories: &mut Memories) {
+    fn execute(&mut self, op: u8, prefix: &mut Prefix, memories: &mut Memories) {
         let named = op % 16;
         match op {
             0x05..=0x0F => self.branch(op, memories),
-            0x10..=0x1F if !self.prefix.with => self.prefix.destination = named,
-            0xB0..=0xBF if !self.prefix.with => self.prefix.source = named,
+            0x10..=0x1F if !prefix.with => prefix.destination = named,
+            0xB0..=0xBF if !prefix.with => prefix.source = named,
             0x20..=0x2F => {
-                (self.prefix.source, self.prefix.destination) = (named, named);
-                self.prefix.with = true;
+                (prefix.source, prefix.destination) = (named, named);
+                prefix.with = true;
             }
             0x3D..=0x3F => {
-                self.prefix.alternative |= op - 0x3C;
-                self.prefix.with = false;
+                prefix.alternative |= op - 0x3C;
+                prefix.with = false;
             }
             _ => {
-                let prefix = std::mem::take(&mut self.prefix);
+                let prefix = std::mem::take(prefix);
                 if let Some(result) = self.compute(op, prefix, memories) {
                     self.set(prefix.destination.into(), result, memories);
                 }

@@ -69,8 +69,6 @@ pub(super) struct Gsu {
     credit: i32,
     rom_ready: i32,
     ram_ready: i32,
-    /// Whether the running instruction has written `PC`.
-    has_jumped: bool,
     /// Where each 32 KiB that it sees lies in the ROM.
     rom_banks: [u32; 64],
     ram_mask: usize,
@@ -123,7 +121,6 @@ impl Gsu {
             credit: 0,
             rom_ready: 0,
             ram_ready: 0,
-            has_jumped: false,
             rom_banks,
             ram_mask,
         }
@@ -181,16 +178,23 @@ impl Gsu {
     #[inline(always)]
     fn fetch(&mut self, memories: &Memories) -> u8 {
         let next = match self.cache_index() {
-            Some(index) => {
-                if self.cache_valid >> (index / LINE_BYTES) & 1 == 0 {
-                    self.fill_line(memories, index / LINE_BYTES);
-                }
+            Some(index) if self.cache_valid >> (index / LINE_BYTES) & 1 != 0 => {
                 self.credit -= self.cycle();
                 self.cache[index]
             }
-            None => self.read_code(memories, self.r[PC]),
+            _ => self.fetch_uncached(memories),
         };
         std::mem::replace(&mut self.pipeline, next)
+    }
+
+    #[inline(never)]
+    fn fetch_uncached(&mut self, memories: &Memories) -> u8 {
+        let Some(index) = self.cache_index() else {
+            return self.read_code(memories, self.r[PC]);
+        };
+        self.fill_line(memories, index / LINE_BYTES);
+        self.credit -= self.cycle();
+        self.cache[index]
     }
 
     #[cold]
@@ -207,6 +211,7 @@ impl Gsu {
     }
 
     /// The byte at the ROM's pointer is fetched while other instructions run.
+    #[inline(never)]
     fn fill_rom_buffer(&mut self, memories: &Memories) {
         let address = u32::from(self.rom_bank) << 16 | u32::from(self.r[ROM_POINTER]);
         self.rom_buffer = memories.rom[self.rom_index(address)];
@@ -214,7 +219,8 @@ impl Gsu {
     }
 
     /// Whether the next instruction needs a memory that the console has.
-    fn must_wait(&self) -> bool {
+    #[inline(never)]
+    fn must_wait(&self, prefix: Prefix) -> bool {
         let is_cached =
             (self.cache_index()).is_some_and(|at| self.cache_valid >> (at / LINE_BYTES) & 1 != 0);
         let for_code = match is_cached {
@@ -222,7 +228,7 @@ impl Gsu {
             false if self.code_is_in_ram() => HAS_RAM,
             false => HAS_ROM,
         };
-        let for_data = match (self.pipeline, self.prefix.alternative & 3) {
+        let for_data = match (self.pipeline, prefix.alternative & 3) {
             (0x30..=0x3B | 0x40..=0x4C | 0x90, _) | (0xA0..=0xAF | 0xF0..=0xFF, 1..) => HAS_RAM,
             (0xEF, _) | (0xDF, 0 | 1) => HAS_ROM,
             _ => 0,
@@ -318,12 +324,7 @@ impl Coprocessor for Gsu {
         for time in [&mut self.credit, &mut self.rom_ready, &mut self.ram_ready] {
             *time += cycles as i32;
         }
-        let has_both = !self.screen_mode & (HAS_RAM | HAS_ROM) == 0;
-        while self.is_running && self.credit > 0 && (has_both || !self.must_wait()) {
-            let op = self.fetch(&memories);
-            self.execute(op, &mut memories);
-            self.r[PC] = self.r[PC].wrapping_add((!std::mem::take(&mut self.has_jumped)).into());
-        }
+        self.spend_credit(&mut memories);
         self.restored();
     }
 

@@ -53,6 +53,7 @@ impl Gsu {
         self.colour = colour;
     }
 
+    #[inline(always)]
     pub(super) fn plot(&mut self, ram: &mut [u8]) {
         let (x, y, planes) = (self.r[X] as u8, self.r[Y] as u8, self.planes());
         self.r[X] = self.r[X].wrapping_add(1);

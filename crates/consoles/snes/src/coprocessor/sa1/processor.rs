@@ -26,6 +26,11 @@ impl cpu::Bus for Bus<'_> {
         self.board.open_bus
     }
 
+    #[inline(always)]
+    fn read_word(&mut self, low: u32, high: u32) -> u16 {
+        u16::from_le_bytes([self.read(low), self.read(high)])
+    }
+
     #[inline(never)]
     fn write(&mut self, address: u32, value: u8) {
         let place = self.board.place(Side::Sa1, address);
