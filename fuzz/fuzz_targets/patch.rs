@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 
 use moments_console::{Dump, Hack, Patch};
 
-static BASE: LazyLock<Dump> = LazyLock::new(|| Dump::load(&include_bytes!("../../assets/demo/demo.sfc")[..0x8000]).unwrap());
+static BASE: LazyLock<Dump> =
+    LazyLock::new(|| Dump::load(&include_bytes!("../../assets/demo/demo.sfc")[..0x8000]).unwrap());
 
 /// A fuzzer cannot find checksums, so its input is also tried with right ones around it.
 fn sealed(magic: &[u8], rest: &[u8]) -> Vec<u8> {

@@ -65,7 +65,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     check(data, |file: MomentFile| _ = file.inputs.frames());
     check(data, |index: TextIndex| {
         index.pages(index.passages_of(&[0; 32])).for_each(drop);
-        Words::new("game over").map(|words| index.shards_for(&words));
+        Words::new("game over").map(|words| index.shards_for(&words, &[]));
     });
     check(data, |shard: TermShard| {
         _ = Words::new("game over").map(|words| words.estimate(&[&shard], 100))
