@@ -7,6 +7,7 @@
 //! Only the search worker may name `moments_search`, `moments_vision` or `moments_blend`: tract
 //! registers its operators at link time, so any module that does carries two megabytes of it.
 
+pub mod collection;
 pub mod database;
 pub mod failure;
 pub mod files;

@@ -197,6 +197,10 @@ pub enum Progress {
 pub struct Chart {
     /// A line of `GAME/CORPUS` for each corpus that points refer to. There may be thousands.
     corpora: String,
+    /// On a map, a line with the title of each one's game.
+    titles: String,
+    /// A thumbnail takes a large download, which brings the others of its corpus too.
+    pub is_bundled: bool,
     /// As bytes, since a hundred thousand objects would hold up the page's thread.
     #[serde(with = "serde_bytes")]
     points: Vec<u8>,
@@ -232,7 +236,21 @@ impl Chart {
         Self {
             corpora: corpora.iter().map(|id| format!("{id}\n")).collect(),
             points: words.flat_map(u32::to_le_bytes).collect(),
+            ..Self::default()
         }
+    }
+
+    /// The same with the title of each corpus's game.
+    pub fn titled<'a>(self, titles: impl Iterator<Item = &'a str>) -> Self {
+        let titles = titles
+            .map(|title| title.replace('\n', " ") + "\n")
+            .collect();
+        Self { titles, ..self }
+    }
+
+    /// Those titles.
+    pub fn titles(&self) -> impl Iterator<Item = &str> {
+        self.titles.lines()
     }
 
     /// The corpora that its points refer to.

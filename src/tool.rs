@@ -24,6 +24,7 @@ use moments_site::route::{BotsLink, MomentLink, SearchLink};
 use moments_stored::Address;
 use moments_tree::MomentId;
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::HtmlElement;
@@ -79,6 +80,17 @@ pub enum Subject {
         /// A file that the visitor has just dropped.
         dropped: Option<GivenFile>,
     },
+    /// The page about the site, an atlas, an exhibit or a collection.
+    Archive {
+        /// Which.
+        address: String,
+        /// The catalog's file.
+        catalog: ByteBuf,
+        /// A file that the visitor has just dropped.
+        dropped: Option<GivenFile>,
+    },
+    /// Saving a clip of the open moment.
+    Clip,
     /// The editor of bots.
     Bots {
         /// Its address.

@@ -4,6 +4,7 @@
 #![no_main]
 
 use moments_console::Rom;
+use moments_exhibit::Exhibits;
 use moments_index::{
     Centroids, Directory, Map, MemoryModel, Routes, SearchIndex, Shard, ThumbnailPack, Vectors,
 };
@@ -38,6 +39,7 @@ fn scan(vectors: &Vectors) {
 }
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    check(data, |Exhibits(all)| all.iter().for_each(|of| _ = of.to_string()));
     check(data, |tree: MomentTree| {
         for number in tree.numbers().take(64) {
             let inputs = tree.inputs_between(MomentNumber::ROOT, number).unwrap();

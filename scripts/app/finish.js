@@ -3,6 +3,7 @@
 // builds. A file holds the names of those that it loads, so the order is: modules, workers, the page, index.html and
 // the service worker.
 
+import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
@@ -104,6 +105,12 @@ function shellFiles(programs) {
 await buildCores(folder);
 const { page, programs } = await finishBinaries();
 const shell = shellFiles(programs);
+// This comes after that list, as few visitors read it.
+const notices = join(import.meta.dirname, "../notices");
+write(
+  "third-party-notices.txt",
+  execFileSync(notices, ["-p moments-app --target wasm32-unknown-unknown"], { maxBuffer: Infinity }),
+);
 
 const template = String(read("index.html")).replace("@page-script@", page.script).replace("@page-wasm@", page.wasm);
 const html = await minifyPage(template);

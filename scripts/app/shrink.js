@@ -26,7 +26,8 @@ const SMALLEST = "-Oz --one-caller-inline-max-function-size 20";
 
 /** @type {Record<string, string | undefined>} */
 const PASSES = {
-  page: SMALLEST,
+  // Going on until nothing more is gained takes twice as long, which only the first load is worth.
+  page: `--zero-filled-memory ${SMALLEST} --converge`,
   "search-panels": SMALLEST,
   // A full optimisation of this one would take minutes.
   "search-worker": "--duplicate-function-elimination --remove-unused-module-elements",

@@ -40,6 +40,11 @@ const STEPS: &[Step] = &[
         settings: |_| Ok(()),
         obsolete_caches: &[],
     },
+    Step {
+        database: |upgrade| upgrade.db().create_object_store("collection").map(drop),
+        settings: |_| Ok(()),
+        obsolete_caches: &[],
+    },
 ];
 
 /// The version that this release reads and writes.

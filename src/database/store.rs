@@ -28,6 +28,8 @@ pub enum Store {
     Variables,
     /// The bots that a visitor has drawn, by a key that begins with the time of making.
     Bots,
+    /// The moments that a visitor has gathered, as one record.
+    Collection,
     /// One record, which is there until the browser clears the site's storage.
     Marker,
 }
@@ -41,6 +43,7 @@ impl Store {
             Self::Built => "built",
             Self::Variables => "variables",
             Self::Bots => "bots",
+            Self::Collection => "collection",
             Self::Marker => "marker",
         }
     }

@@ -40,14 +40,16 @@ calls! {
     ListVariables -> Rows,
     AddRom -> AddedRom,
     RemoveRom -> (),
-    Gallery -> Vec<Neighbour>,
+    Collect -> (),
+    Clip -> Footage,
+    Thumbnail -> Still,
     Tree -> Chart,
     Map -> Chart,
 }
 
-/// Makes this the open moment, which needs no ROM.
+/// Makes this the open moment, which needs no ROM. With it goes the page's own address.
 #[derive(Serialize, Deserialize)]
-pub struct Open(pub Source);
+pub struct Open(pub Source, pub String);
 
 /// Leaves the open moment, and autosaves new play.
 #[derive(Serialize, Deserialize)]
@@ -199,22 +201,37 @@ pub struct AddRom {
 #[derive(Serialize, Deserialize)]
 pub struct RemoveRom(pub String);
 
-/// Asks for a batch of moments, spread evenly over the time of a corpus. No two batches share one.
+/// Adds a state to the visitor's collection.
 #[derive(Serialize, Deserialize)]
-pub struct Gallery {
-    /// The corpus.
-    pub corpus: CorpusId,
-    /// Which batch, from zero.
-    pub batch: u32,
+pub struct Collect(pub MomentLink);
+
+/// Asks for the seconds around the present state, which the console stays in.
+#[derive(Serialize, Deserialize)]
+pub struct Clip {
+    /// Seconds before it, and after it.
+    pub reach: [f64; 2],
+    /// The pictures are wanted as one animated file.
+    pub is_gif: bool,
 }
 
-impl Gallery {
-    /// How many batches a corpus of so many moments has. Its root, which is black, is in none.
-    pub fn batches(moments: u32) -> u32 {
-        const BATCH_MOMENTS: u32 = 18;
-        moments.saturating_sub(1).div_ceil(BATCH_MOMENTS)
-    }
+/// What a clip shows and sounds.
+#[derive(Serialize, Deserialize)]
+pub struct Footage {
+    /// One GIF file, or a PNG file for each frame.
+    pub files: Vec<ByteBuf>,
+    /// Frames a second.
+    pub frame_rate: f64,
+    /// As in a [`Frame`].
+    pub sound: ByteBuf,
+    /// Sample pairs a second.
+    pub sample_rate: u32,
+    /// A name for its file, without an ending.
+    pub name: String,
 }
+
+/// Asks for the index's small picture of a moment.
+#[derive(Serialize, Deserialize)]
+pub struct Thumbnail(pub MomentId);
 
 /// Asks for a corpus's moment tree.
 #[derive(Serialize, Deserialize)]
@@ -287,6 +304,8 @@ pub struct Place {
     pub citation: Citation,
     /// Its link, unless it is neither of a stage nor after a moment of this site.
     pub link: Option<MomentLink>,
+    /// The texts that quote it, each with the name of its form.
+    pub forms: Rows,
     /// Why the play that reached it could not be autosaved.
     pub unsaved: Option<String>,
     /// The moments on the way to it, oldest first.

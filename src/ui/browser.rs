@@ -43,10 +43,23 @@ pub fn has(object: &JsValue, property: &str) -> bool {
     Reflect::get(object, &property.into()).is_ok_and(|value| !value.is_undefined())
 }
 
-/// Names the tab after what it shows, if that has a name.
+/// The attribute of the root element that has the site's title. Every module can read it there.
+pub const SITE_TITLE: &str = "data-site";
+
+/// Names the tab after what it shows, if that has a name, and after the site.
 pub fn set_title(subject: &str) {
+    let site = (document().document_element()).and_then(|root| root.get_attribute(SITE_TITLE));
     let separator = if subject.is_empty() { "" } else { " · " };
-    document().set_title(&format!("{subject}{separator}Moments"));
+    document().set_title(&format!(
+        "{subject}{separator}{}",
+        site.as_deref().unwrap_or("Moments")
+    ));
+}
+
+/// This page's address, up to its `#`.
+pub fn page_address() -> String {
+    let location = window().location();
+    location.origin().unwrap_or_default() + &location.pathname().unwrap_or_default()
 }
 
 /// Moves the keyboard's focus without scrolling.

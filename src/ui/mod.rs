@@ -7,6 +7,8 @@ pub mod fields;
 pub mod latest;
 pub mod parts;
 pub mod remembered;
+pub mod shape;
 pub mod signals;
 pub mod slices;
+pub mod thumb;
 pub mod words;

@@ -96,6 +96,25 @@ pub fn note(class: &'static str, text: impl Into<String>) -> AnyView {
     view! { <p class=class>{text}</p> }.into_any()
 }
 
+/// A link whose look `class` chooses.
+pub fn link(class: &'static str, href: impl Into<String>, parts: Vec<AnyView>) -> AnyView {
+    any_link(class, href.into(), parts)
+}
+
+fn any_link(class: &'static str, href: String, parts: Vec<AnyView>) -> AnyView {
+    view! { <a class=class href=href>{parts}</a> }.into_any()
+}
+
+/// The same around some words, after an [`icon`] or none.
+pub fn text_link(
+    class: &'static str,
+    href: impl Into<String>,
+    picture: &str,
+    text: &str,
+) -> AnyView {
+    link(class, href, vec![icon(picture), text.to_owned().into_any()])
+}
+
 /// One item of a [`list`].
 pub fn item(parts: Vec<AnyView>) -> AnyView {
     view! { <li>{parts}</li> }.into_any()

@@ -49,7 +49,9 @@ for (const edition of ["released", "republished"]) {
       await settled(page);
       await play(page, "ArrowRight", 5);
       await expect(page.getByText(NOTE)).toBeVisible();
-      expect(await citation(page)).toMatch(/frames after moment .*, altered by writing to RAM\. State/);
+      expect(await citation(page)).toMatch(
+        /frames after moment .*, altered by writing to RAM\. Reached by .*further play\. State/,
+      );
       await button(page, "Save this state").click();
       await expect(mark(page.locator(".saved a").first())).toBeVisible();
       await page.close();

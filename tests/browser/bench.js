@@ -1,7 +1,8 @@
-// Measures the page on a published site: node tests/browser/bench.js SITE [MOMENT | FOLDER | VIDEO.mp4 | WORDS.txt | bots | blend]
+// Measures the page on a published site: node tests/browser/bench.js SITE [MOMENT | FOLDER | VIDEO.mp4 | WORDS.txt | bots | blend | atlas=GAME]
 // With a moment's id, it measures only the opening of that moment; with a folder, only a search for each picture in it.
 // A video is searched for whole, and a text file has a search for words on each line.
 // With `bots`, it measures the suggestions of the editor of bots, and with `blend` the blending of levels.
+// With `atlas=GAME`, it measures a first visit to that atlas.
 // ROUNDS=17 in the environment makes the searches three times as many.
 // The figures' meanings are in docs/figures.md.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
@@ -18,7 +19,8 @@ const PLAY_SECONDS = 5;
 const OPENED = '[data-replay="exact"], [data-rom]';
 
 const [site, subject] = process.argv.slice(2);
-if (!site) throw new Error("usage: npm run bench -- SITE [MOMENT | FOLDER | VIDEO.mp4 | WORDS.txt | bots | blend]");
+if (!site)
+  throw new Error("usage: npm run bench -- SITE [MOMENT | FOLDER | VIDEO.mp4 | WORDS.txt | bots | blend | atlas=GAME]");
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const report = (name, value, unit = "", digits = 0) => console.log(name.padEnd(50), value.toFixed(digits), unit);
@@ -285,6 +287,23 @@ async function measureBlending(call) {
   report("From Play until the level runs, with downloads", started, "ms");
 }
 
+/** From a link, with nothing cached, until the first page of places has its pictures. */
+async function measureAtlas(url) {
+  const [times, names] = [[], new Set(["index.html"])];
+  for (let round = 0; round < ROUNDS; round++) {
+    const page = await browser.newPage({ serviceWorkers: "block" });
+    page.context().on("request", (request) => names.add(request.url().slice(url.length).split("#")[0] || "index.html"));
+    await page.addInitScript(instrument);
+    await page.goto(`${url}#${subject}`, { waitUntil: "commit" });
+    times.push(await page.evaluate(() => window.bench.appears(".atlas li:last-child img")));
+    await page.close();
+  }
+  reportTimes("A first visit to the atlas", times);
+  const files = [...names].filter((name) => existsSync(join(site, name)));
+  const bytes = files.reduce((sum, name) => sum + gzipSync(readFileSync(join(site, name))).length, 0);
+  report("Its downloads with the page's, gzipped", bytes / 1000, "KB");
+}
+
 async function measureOpening(call, moment) {
   await call("appears", ".rows");
   const times = [];
@@ -311,7 +330,9 @@ try {
   const isMoment = subject && !existsSync(subject);
   const isWords = subject?.endsWith(".txt");
   await tab.goto(server.url + (isMoment || isWords ? "#storage" : ""));
-  if (subject === "bots") {
+  if (subject?.startsWith("atlas=")) {
+    await measureAtlas(server.url);
+  } else if (subject === "bots") {
     await measureSuggestions(call);
   } else if (subject === "blend") {
     await measureBlending(call);

@@ -49,7 +49,11 @@ test("a moment of a hack opens with only its base, which is picked from an archi
     await expect(page.locator(".rom-prompt")).toContainText("Wicklight (World), which this hack is made from");
     await give(page, "other.nes.gz", gzipSync(readFileSync(EFP)));
     await expect(page.getByRole("alert")).toContainText('This moment needs "Wicklight (World)"');
-    await give(page, "set.7z", readFileSync(sevenZip({ "a.nes": readFileSync(EFP), "b.smc": Buffer.concat([Buffer.alloc(512), BASE]) })));
+    await give(
+      page,
+      "set.7z",
+      readFileSync(sevenZip({ "a.nes": readFileSync(EFP), "b.smc": Buffer.concat([Buffer.alloc(512), BASE]) })),
+    );
     expect(await settled(page)).toBe(state);
     await page.reload();
     expect(await settled(page)).toBe(state);

@@ -44,10 +44,11 @@ test("a reader without the ROM gets the picture, facts, citations and neighbours
 
   const link = `${process.env.TEST_URL}#moment=${moment.id}&state=${state_hash.slice(0, 12)}`;
   const proof = `State ${state_hash}; ROM SHA-256 ${dump_sha256}; core ${core}, revision ${revision}`;
+  const note = `Reached by an automatic crawl (explore, seed 0). ${proof}`;
   expect(await copy(page, "Citation")).toContain(
-    `${NES_TITLE} (NES), moment ${moment.id}, frame ${moment.frame}. ${proof}. ${link}`,
+    `${NES_TITLE} (NES), moment ${moment.id}, frame ${moment.frame}. ${note}. ${link}`,
   );
-  expect(await copy(page, "BibTeX")).toContain(`note = {${proof}},\n  url = {${link}},`);
+  expect(await copy(page, "BibTeX")).toContain(`note = {${note}},\n  url = {${link}},`);
   expect(readFileSync(await download(page, "Moment file")).length).toBeLessThan(50_000);
   // Only the search worker asks for the model.
   expect(requested.filter((url) => url.includes("search-worker"))).toEqual([]);

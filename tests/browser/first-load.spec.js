@@ -118,7 +118,7 @@ test(`with ${GAMES} games the first load is no larger, and the page works before
 
     release();
     await expect(results(page).first()).toHaveAttribute("data-moment-id", /^game-\d+\//);
-    await page.getByRole("link", { name: "Moments: first page" }).click();
+    await page.getByRole("link", { name: "First page Moments" }).click();
     await expect(page.getByText(`from ${GAMES} games`)).toBeVisible();
     await page.close();
   } finally {

@@ -173,6 +173,7 @@ test("a filter narrows a search or is one by itself, and results show their vari
   await page.reload();
   await expectAll(({ mode, x }) => mode === 1 && x > middle);
   const [best] = await resultIds(page);
+  await expect(page.locator(".cards .facts").first()).not.toContainText("camera");
   await expect(page.locator(".cards .facts").first()).toContainText(
     new RegExp(`^mode1 \\(.+\\)x${all.get(best).variables.x}`),
   );

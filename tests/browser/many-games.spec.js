@@ -32,7 +32,7 @@ test("a long list of games has pages and a finder, and a long list of corpora fo
     await page.getByLabel("Find a game").fill("game 35");
     await expect(titles).toHaveText(["Game 35"]);
 
-    const links = page.locator(".game").getByRole("link").filter({ hasNotText: "Read its text" });
+    const links = page.locator(".game").getByRole("link", { name: /moments?$/ });
     await expect(links).toHaveCount(4);
     await page.getByText(`${corpora.size - 4} more corpora`).click();
     await expect(links).toHaveCount(corpora.size);

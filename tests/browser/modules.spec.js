@@ -133,7 +133,16 @@ test.describe("without a service worker, which would stand between the page and 
 });
 
 test.describe("offline", () => {
-  const TOOLS = ["blend-model", "blend-panel", "bot-editor", "lab", "lab-panel", "search-panels", "stage"];
+  const TOOLS = [
+    "archive-panels",
+    "blend-model",
+    "blend-panel",
+    "bot-editor",
+    "lab",
+    "lab-panel",
+    "search-panels",
+    "stage",
+  ];
   const withCores = (...ids) => [...TOOLS, "replay-worker", "search-worker", ...ids.map((id) => `core-${id}`)].sort();
   const WITH_SNES = withCores("snes");
   const row = (page, title) => page.getByRole("listitem").filter({ hasText: title });
@@ -159,7 +168,11 @@ test.describe("offline", () => {
 
   const EARLIER_BUILDS = [
     ["an earlier build", WITH_SNES, WITH_SNES],
-    ["the first release, which had no modules,", ["replay-worker", "search-worker"], withCores("former-nes", "gba", "nes", "snes")],
+    [
+      "the first release, which had no modules,",
+      ["replay-worker", "search-worker"],
+      withCores("former-nes", "gba", "nes", "snes"),
+    ],
   ];
   for (const [build, before, after] of EARLIER_BUILDS) {
     test(`a game that ${build} kept still plays offline after an upgrade`, async ({ page, library }) => {

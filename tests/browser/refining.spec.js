@@ -122,28 +122,13 @@ test("Back undoes a change of games", async ({ page, library }) => {
   expect(await found(page)).toEqual(ids);
 });
 
-test("a gallery grows by new tiles, and Back finds it and the map as they were", async ({ page, library }) => {
+test("Back finds a map as it was zoomed", async ({ page, library }) => {
   await page.goto(`#browse=demo/${library.deepest("demo").corpus}`);
-  const tiles = page.locator(".gallery a");
-  const addresses = async (least) => {
-    await expect.poll(() => page.locator(".gallery img").count()).toBeGreaterThanOrEqual(least);
-    await expect(tiles).toHaveCount(await page.locator(".gallery li").count());
-    return tiles.evaluateAll((links) => links.map(({ hash }) => hash));
-  };
-  const first = await addresses(12);
-  await button(page, "Show more moments").click();
-  const all = await addresses(first.length + 12);
-  expect([all.slice(0, first.length), new Set(all).size]).toEqual([first, all.length]);
-
-  await page.getByRole("application", { name: /^Map of the corpus/ }).press("+");
-  await tiles.last().scrollIntoViewIfNeeded();
-  const top = await scrollY(page);
-  await tiles.last().dispatchEvent("click");
+  const map = page.getByRole("application", { name: /^Map of the corpus/ });
+  for (const key of ["+", "ArrowRight", "Enter"]) await map.press(key);
   await settled(page);
   await page.goBack();
-  expect(await addresses(all.length)).toEqual(all);
   await expect(page.locator(".plot.zoomed")).toHaveCount(1);
-  await expect.poll(() => scrollY(page)).toBe(top);
 });
 
 test("a game's cover and the examples are bright, and no two examples are the same", async ({ page }) => {

@@ -8,13 +8,14 @@ import { button, expect, found, heading, open, play, resultIds, results, settled
 const png = (buffer, name = "frame.png") => ({ name, mimeType: "image/png", buffer });
 const chooser = (page) => page.locator("input[data-query]");
 
-test("an example gives results with a picture, game, time, score and id, which survive Back and reload", async ({
+test("an example gives results with a picture, game, time and score, which survive Back and reload", async ({
   page,
 }) => {
   await page.goto("");
   await button(page, "Search with example 1").click();
   const ids = await found(page);
-  await expect(results(page).first()).toContainText(new RegExp(`.+\\d:\\d\\d\\.\\d\\dscore [01]\\.\\d\\d${ids[0]}`));
+  await expect(results(page).first()).toContainText(/.+\d:\d\d\.\d\dscore [01]\.\d\d$/);
+  await expect(results(page).first()).toHaveAttribute("title", ids[0]);
   await expect(results(page).first().locator("img")).toHaveJSProperty("naturalWidth", 256);
 
   await page.evaluate(() => scrollTo(0, 100));
@@ -187,14 +188,13 @@ test.describe(() => {
   });
 });
 
-test("a library is browsed by gallery, map and tree, without the search worker", async ({ page, library }) => {
+test("a library is browsed by map and tree, without the search worker", async ({ page, library }) => {
   const { corpus } = library.deepest("demo");
   const requested = [];
   page.context().on("request", (request) => requested.push(request.url()));
   await page.goto("#browse");
   await expect(page.getByRole("application", { name: /^Map of the library/ })).toBeVisible();
   await page.getByTitle(corpus).click();
-  await expect(page.locator(".tiles img").first()).toHaveJSProperty("naturalWidth", 256);
 
   const map = page.getByRole("application", { name: /^Map of the corpus/ });
   const drawn = () => map.evaluate((canvas) => canvas.toDataURL());

@@ -20,7 +20,7 @@ test("storage of version 1 is upgraded, and loses nothing", async ({ page, libra
 
   const { database, settings } = await snapshot(page);
   const { witness, ...others } = FIRST.stores;
-  expect(database).toEqual({ version: 3, stores: { ...others, bots: {}, marker: witness } });
+  expect(database).toEqual({ version: 4, stores: { ...others, bots: {}, collection: {}, marker: witness } });
   expect(Object.keys(settings).sort()).toEqual(["keys 2", "version"]);
 
   await open(page, library.deepest("demo").id);

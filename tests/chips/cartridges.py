@@ -247,7 +247,7 @@ def super_fx():
 
 
 def sa1():
-    """It multiplies and adds through its RAMs for ever, and the console shows a result each frame."""
+    """It multiplies and adds through its RAMs for ever. The console shows a result each frame."""
     # CLC : XCE, and its RAMs are made writable. Then REP #$30.
     start = b"\x18\xfb" + put(0x222A, 0xFF) + put(0x2227, 0x80) + put(0x2250, 0) + b"\xc2\x30"
     body = bytes.fromhex(

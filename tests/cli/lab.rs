@@ -207,6 +207,10 @@ fn mistakes_in_the_lab_are_named() {
         ("list --where room==".into(), "at character 7"),
         ("variable lives".into(), "needs --address"),
         ("variable lives --address 0x800040".into(), "past the end"),
+        (
+            "variable lives --address 0x20000".into(),
+            "this cartridge lacks",
+        ),
         ("variable x --scale 0".into(), "the scale must be"),
         (format!("sweep {id} x"), "at most 1024"),
         (format!("sweep {id} health --to 256"), "holds 0 to 255"),

@@ -4,11 +4,13 @@ mod add;
 mod addresses;
 mod altered;
 mod any_frame;
+mod archive;
 mod bench;
 mod blend;
 mod bots;
 mod cartridges;
 mod crawl;
+mod data_out;
 mod faults;
 mod folders;
 #[cfg(unix)]

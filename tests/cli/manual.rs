@@ -160,6 +160,11 @@ fn the_page_on_bots_runs() {
 }
 
 #[test]
+fn the_page_on_archives_runs() {
+    follow("docs/archive.md");
+}
+
+#[test]
 fn the_page_on_blending_runs() {
     follow("docs/blending.md");
 }

@@ -135,7 +135,7 @@ fn adding_a_game_rewrites_few_files_whether_or_not_they_are_bundled() {
         ));
     };
     add(1);
-    let sites = [("site", 20_000, false), ("bundled", 45, true)];
+    let sites = [("site", 20_000, false), ("bundled", 50, true)];
     let publish = |(site, files, bundled): (&str, usize, bool), only: &str| {
         let report = sandbox.json(&format!(
             "publish {site} --app app --max-files {files} {only}"

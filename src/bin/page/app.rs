@@ -9,9 +9,8 @@ use moments_app::{
 };
 use moments_site::{
     Catalog,
-    route::{LinkError, MomentLink, Route},
+    route::{LinkError, Route},
 };
-use moments_tree::MomentId;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, MouseEvent};
@@ -221,20 +220,4 @@ impl App {
             self.visit(&address);
         }
     }
-}
-
-/// The address of a moment's page.
-pub fn address(id: &MomentId) -> String {
-    Route::Moment(MomentLink::to(id.clone())).to_string()
-}
-
-/// The whole address of a route, to give to others.
-pub fn permalink(route: &Route) -> String {
-    let location = location();
-    let (origin, path) = (location.origin(), location.pathname());
-    format!(
-        "{}{}{route}",
-        origin.unwrap_or_default(),
-        path.unwrap_or_default()
-    )
 }

@@ -46,7 +46,13 @@ async fn check(app: App, keeps_games: bool) -> Result<()> {
         app.warn(CLEARED.into());
     }
     let mut has_any = keeps_games;
-    for store in [Store::Roms, Store::Saved, Store::Variables, Store::Bots] {
+    for store in [
+        Store::Roms,
+        Store::Saved,
+        Store::Variables,
+        Store::Bots,
+        Store::Collection,
+    ] {
         has_any = has_any || !store.keys().await?.is_empty();
     }
     if has_any {

@@ -22,7 +22,7 @@ use crate::{app::App, roms::Roms, search::Search};
 const VIDEO_ENDINGS: [&str; 5] = [".mp4", ".m4v", ".mov", ".mkv", ".webm"];
 
 thread_local! {
-    /// A bot's or a level's file, until its tool has taken it.
+    /// A bot's, a level's or a collection's file, until its tool has taken it.
     pub static DROPPED: Cell<Option<GivenFile>> = const { Cell::new(None) };
 }
 
@@ -80,7 +80,7 @@ fn listed(files: Option<FileList>) -> Vec<File> {
         .collect()
 }
 
-/// Searches with pictures or a video, opens a moment file, a bot or a level, or keeps a ROM.
+/// Searches with pictures or a video, opens a moment file, a bot, a level or a collection, or keeps a ROM.
 pub fn accept(app: App, search: Search, roms: Roms, files: Vec<File>) {
     if files.is_empty() {
         return;
@@ -89,6 +89,7 @@ pub fn accept(app: App, search: Search, roms: Roms, files: Vec<File>) {
         let (mut pictures, count) = (Vec::new(), files.len());
         let is_in_editor = matches!(app.route.get_untracked(), Ok(Route::Bots(_)));
         let is_blending = matches!(app.route.get_untracked(), Ok(Route::Blend(_)));
+        let is_collecting = matches!(app.route.get_untracked(), Ok(Route::Collection(_)));
         for file in files {
             let name = file.name().to_ascii_lowercase();
             let is_gif = count == 1
@@ -110,6 +111,11 @@ pub fn accept(app: App, search: Search, roms: Roms, files: Vec<File>) {
             {
                 let key = app.replayer().call(Import(GivenFile(file))).await?;
                 app.go(&Route::Saved(key));
+            } else if name.ends_with(".toml") && (is_collecting || name.contains("exhibit"))
+                || begins_with(&file, b"\n[[exhibit]]").await?
+            {
+                app.go(&Route::Collection(String::new()));
+                give_to_tool(app, file, count, "a collection")?;
             } else if name.ends_with(".toml") || is_in_editor && file.type_().starts_with("text/") {
                 if !is_in_editor && count == 1 {
                     app.go(&Route::Bots(BotsLink::default()));

@@ -35,6 +35,13 @@ pub const SEARCH_PANELS: Tool = Tool {
     icon: "",
 };
 
+/// The page about the site, atlases, exhibits, collections and clips.
+pub const ARCHIVE_PANELS: Tool = Tool {
+    module: "archive-panels",
+    label: "",
+    icon: "",
+};
+
 pub const BOT_EDITOR: Tool = Tool {
     module: "bot-editor",
     label: "",

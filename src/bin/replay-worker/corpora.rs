@@ -5,10 +5,7 @@ use std::rc::Rc;
 use image::RgbImage;
 use moments_app::{
     failure::{Result, fail},
-    messages::{
-        Chart, Point, Still,
-        replay::{Gallery, Neighbour},
-    },
+    messages::{Chart, Point, Still, replay::Neighbour},
     picture::{png, png_url, thumbnail_url},
     site::{Need, Site, entry},
     worker::Caller,
@@ -84,24 +81,12 @@ impl Corpora {
         png(&picture)
     }
 
-    /// One batch of the moments of a corpus, in order of time.
-    pub async fn gallery(
-        &self,
-        id: &CorpusId,
-        batch: u32,
-        caller: Caller,
-    ) -> Result<Vec<Neighbour>> {
-        let corpus = self.load(id, caller).await?;
-        let mut numbers: Vec<_> = corpus.tree.numbers().skip(1).collect();
-        numbers.sort_by_key(|number| corpus.tree.moments()[number.index()].frame);
-        // In this order each batch falls into the widest gaps that those before it have left.
-        let mut offsets = Vec::from_iter(0..Gallery::batches(numbers.len() as u32 + 1));
-        offsets.sort_by_key(|offset| (offset + 1).reverse_bits());
-        let Some(&offset) = offsets.get(batch as usize) else {
-            return Ok(Vec::new());
-        };
-        let spread = numbers.iter().skip(offset as usize).step_by(offsets.len());
-        Ok(spread.map(|number| corpus.neighbour(*number)).collect())
+    /// The index's small picture of a moment.
+    pub async fn thumbnail(&self, id: &MomentId, caller: Caller) -> Result<Still> {
+        Ok(Still {
+            url: thumbnail_url(&self.site.thumbnail(id, caller).await?)?,
+            altered: self.site.is_altered(id, caller).await?,
+        })
     }
 
     /// Time runs to the right. Each leaf has a row, and a moment sits in the row of its first leaf.
@@ -162,6 +147,10 @@ impl Corpora {
         let corpora = corpus
             .as_ref()
             .map_or(&map.corpora[..], std::slice::from_ref);
-        Ok(Chart::new(corpora, points))
+        let catalog = self.site.catalog();
+        let title = |id: &CorpusId| catalog.game(&id.game).map_or("", |game| &game.title);
+        let mut chart = Chart::new(corpora, points).titled(corpora.iter().map(title));
+        chart.is_bundled = catalog.bundled;
+        Ok(chart)
     }
 }

@@ -94,6 +94,8 @@ fn provenance(play: &Playthrough) -> Rows {
         game, entry, hack, ..
     }) = &play.corpus
     {
+        let byline = Some(game.credit.byline()).filter(|of| !of.is_empty());
+        facts.extend(byline.map(|byline| ("Made by", byline)));
         facts.extend(hack.map(|hack| ("Hack of", hack.base.name.clone())));
         facts.push((
             "Found by",

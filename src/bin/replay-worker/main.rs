@@ -3,6 +3,7 @@
 
 mod bots;
 mod built;
+mod clip;
 mod cores;
 mod corpora;
 mod facts;
@@ -12,6 +13,7 @@ mod offer;
 mod pinpoint;
 mod playback;
 mod playthrough;
+mod quoting;
 mod roms;
 mod saved;
 mod session;
@@ -22,6 +24,7 @@ use std::cell::Cell;
 
 use futures::lock::{MappedMutexGuard, Mutex, MutexGuard};
 use moments_app::{
+    collection,
     failure::{Result, fail_for_now},
     messages::{
         GivenFile, Reply,
@@ -30,6 +33,7 @@ use moments_app::{
     site::{Need, Site},
     worker::{Caller, Service, serve},
 };
+use moments_exhibit::Entry;
 
 use crate::{
     bots::Measurer, cores::Core, corpora::Corpora, job::Job, pinpoint::Pinpointer, roms::Roms,
@@ -73,8 +77,8 @@ impl Service for ReplayWorker {
             &Job::new(caller, self.corpora.site, &self.generation),
         );
         match request {
-            Request::Open(replay::Open(source), reply) => {
-                reply.with(&self.open(source, job).await?)
+            Request::Open(replay::Open(source, site), reply) => {
+                reply.with(&self.open(source, site, job).await?)
             }
             Request::Close(_, reply) => reply.with(&self.close(job).await?),
             Request::Rebuild(_, reply) => reply.with(&self.rebuild(job).await?),
@@ -129,8 +133,15 @@ impl Service for ReplayWorker {
                 };
                 reply.with(&corpora.still(&id, need, caller).await?)
             }
-            Request::Gallery(replay::Gallery { corpus, batch }, reply) => {
-                reply.with(&corpora.gallery(&corpus, batch, caller).await?)
+            Request::Thumbnail(replay::Thumbnail(id), reply) => {
+                reply.with(&corpora.thumbnail(&id, caller).await?)
+            }
+            Request::Collect(replay::Collect(link), reply) => {
+                reply.with(&collection::change(|own| Ok(own.add(Entry::of(link))?)).await?)
+            }
+            Request::Clip(call, reply) => {
+                let take = self.session(job).await?.take()?;
+                reply.with(&clip::record(take, call, job).await?)
             }
             Request::Tree(replay::Tree(corpus), reply) => {
                 reply.with(&corpora.tree_chart(&corpus, caller).await?)
@@ -145,9 +156,9 @@ impl Service for ReplayWorker {
 type OpenSession<'a> = MappedMutexGuard<'a, Option<Session>, Session>;
 
 impl ReplayWorker {
-    async fn open(&self, source: Source, job: &Job) -> Result<Facts> {
+    async fn open(&self, source: Source, site: String, job: &Job) -> Result<Facts> {
         self.close(job).await?;
-        let (session, facts) = Session::open(&self.corpora, source, job.caller).await?;
+        let (session, facts) = Session::open(&self.corpora, source, site, job.caller).await?;
         let mut slot = self.session.lock().await;
         job.still_wanted()?;
         *slot = Some(session);

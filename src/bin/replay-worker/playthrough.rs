@@ -20,6 +20,7 @@ use crate::{
     stages,
 };
 
+#[derive(Clone)]
 pub struct Playthrough {
     pub script: Script,
     pub title: String,

@@ -19,8 +19,9 @@ use moments_site::{
 use wasm_bindgen_futures::spawn_local;
 
 use crate::{
-    bots::Bots, cores::Core, corpora::Corpora, facts, job::Job, lab::LabModule, playback::Playback,
-    playthrough::Playthrough, saved, stages, variables::Variables,
+    bots::Bots, clip::Take, cores::Core, corpora::Corpora, facts, job::Job, lab::LabModule,
+    playback::Playback, playthrough::Playthrough, quoting::Archive, saved, stages,
+    variables::Variables,
 };
 
 /// Half a second. With the time that storing takes, closing the tab loses less than a second.
@@ -39,6 +40,7 @@ pub struct Session {
     playback: Option<Playback>,
     recording: Option<Recording>,
     bots: Bots,
+    archive: Archive,
 }
 
 /// The visitor's own play.
@@ -49,19 +51,20 @@ struct Recording {
 }
 
 impl Session {
-    pub async fn open(corpora: &Corpora, source: Source, caller: Caller) -> Result<(Self, Facts)> {
-        let (session, link) = match source {
+    pub async fn open(
+        corpora: &Corpora,
+        source: Source,
+        address: String,
+        caller: Caller,
+    ) -> Result<(Self, Facts)> {
+        let (mut session, link) = match source {
             Source::Link(link) => Self::open_link(corpora, link, caller).await?,
             Source::Saved(key) => Self::open_saved(corpora, saved::load(&key).await?, caller).await,
         };
+        let identity = corpora.site.catalog().identity.clone();
+        session.archive = Archive { identity, address };
         let play = &session.play;
-        let place = Place {
-            citation: play.citation(play.script.end(), session.expected.clone()),
-            link,
-            unsaved: None,
-            before: facts::before(play, play.script.end()),
-            after: facts::after(play, play.script.end()),
-        };
+        let place = session.place(play.script.end(), session.expected.clone(), link);
         let facts = facts::describe(play, place, session.picture.as_deref().map(png_url));
         Ok((session, facts))
     }
@@ -110,15 +113,17 @@ impl Session {
             playback: None,
             recording: None,
             bots: Bots::default(),
+            archive: Archive::default(),
         }
     }
 
     /// Answers the lab. Its module has the search and the viewer, and the variables are here.
     pub async fn lab(&mut self, request: lab::Request, caller: Caller) -> Result<Report> {
         let replay = &mut running(&mut self.playback)?.replay;
+        let ram_bytes = replay.console().work_ram().len();
         let module = LabModule::load(caller).await?;
         match &request {
-            lab::Request::Name(draft) => self.variables.name(draft).await?,
+            lab::Request::Name(draft) => self.variables.name(draft, ram_bytes).await?,
             lab::Request::Forget(name) => self.variables.forget(name).await?,
             _ => {}
         }
@@ -269,12 +274,30 @@ impl Session {
             playback.replay.now(),
             playback.replay.console().state_hash(),
         );
-        Ok(Place {
-            citation: self.play.citation(now, state.to_string()),
-            link: self.play.link(now, state),
-            unsaved,
-            before: facts::before(&self.play, now),
-            after: facts::after(&self.play, now),
+        let place = self.place(now, state.to_string(), self.play.link(now, state));
+        Ok(Place { unsaved, ..place })
+    }
+
+    fn place(&self, frame: u32, state: String, link: Option<MomentLink>) -> Place {
+        let citation = self.play.citation(frame, state);
+        Place {
+            forms: self.archive.forms(&self.play, &citation, link.as_ref()),
+            citation,
+            link,
+            unsaved: None,
+            before: facts::before(&self.play, frame),
+            after: facts::after(&self.play, frame),
+        }
+    }
+
+    /// What another console needs to film the present state.
+    pub fn take(&mut self) -> Result<Take> {
+        let playback = running(&mut self.playback)?;
+        Ok(Take {
+            frame: playback.replay.now(),
+            shortcut: playback.shortcut(&self.play.script),
+            dump: playback.dump.clone(),
+            play: self.play.clone(),
         })
     }
 

@@ -49,6 +49,7 @@ impl Variables {
         let published = Profile {
             title: Some(play.title.clone()),
             licence: game.and_then(|game| game.licence.clone()),
+            credit: game.map(|game| game.credit.clone()).unwrap_or_default(),
             redistributable: game.is_some_and(|game| !game.rom.is_empty()),
             variables: game.map(|game| game.variables.clone()).unwrap_or_default(),
         };
@@ -79,9 +80,10 @@ impl Variables {
         self.own.0.iter().map(draft).collect()
     }
 
-    pub async fn name(&mut self, draft: &Draft) -> Result<()> {
+    pub async fn name(&mut self, draft: &Draft, ram_bytes: usize) -> Result<()> {
         let variable = parse(draft)?.located(self.platform);
         variable.check(self.platform)?;
+        variable.check_within(ram_bytes)?;
         self.change(&|Own(own)| {
             own.retain(|other| other.name != variable.name);
             if own.len() >= MAX_OWN {

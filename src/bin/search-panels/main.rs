@@ -7,7 +7,6 @@ mod frame;
 mod picture;
 mod plot;
 mod script;
-mod thumb;
 mod video;
 
 use js_sys::Function;
@@ -46,7 +45,7 @@ fn panel(page: Page) -> AnyView {
             Subject::Video(video) => untrack(|| video::timeline(page, video)),
             Subject::Script(game) => script::script(page, game),
             Subject::Plot(plot) => untrack(|| plot::plot(page, plot)),
-            Subject::Bots { .. } | Subject::Blend { .. } => return None,
+            _ => return None,
         };
         Some(shown)
     })

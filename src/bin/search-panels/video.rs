@@ -22,7 +22,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, ImageBitmap, MouseEvent};
 
 use crate::footage::Footage;
-use crate::thumb::{address, thumb};
+use moments_app::ui::thumb::{address, thumb};
 
 /// How often the timeline is drawn anew while it grows.
 const REFRESH_MS: f64 = 1000.0;

@@ -27,6 +27,7 @@ use moments_app::{
 };
 
 use moments_search::{Query, Search, SearchError, Searcher, Step};
+use moments_site::Atlas;
 use moments_stored::Address;
 
 use crate::{
@@ -240,10 +241,15 @@ impl SearchWorker {
             catalog.bots.as_slice(),
         ]
         .concat();
+        all.extend(catalog.identity.files());
         for game in games.iter().filter_map(|name| catalog.game(name)) {
             let step = |searcher: &mut Searcher| searcher.files(&game.name);
             all.extend(finish(&mut self.engine().await?.searcher, caller, step).await?);
             all.extend(catalog.rom_files(game.rom_hash));
+            if let Some(file) = game.atlas {
+                let atlas: Atlas = self.site.load(file.into(), caller).await?;
+                all.extend(atlas.later.into_iter().chain([file]));
+            }
             for corpus in &game.corpora {
                 all.extend([corpus.manifest, corpus.tree, corpus.columns].map(|part| part.file));
                 let manifest = self.site.manifest(corpus, caller).await?;

@@ -81,21 +81,19 @@ pub fn script(game: &GameEntry, lines: Vec<search::Line>) -> Vec<Line> {
     lines.into_iter().filter_map(line).collect()
 }
 
-/// The variables that say most of a result: those that the filter names, then those with a label,
-/// then those that are not zero.
+/// The variables that say most of a result: those that the filter names, and then the labels of
+/// others. A bare number means nothing to a visitor who has not asked for it.
 pub fn variables(variables: &[Variable], values: &[i64], filter: &str) -> Rows {
     let is_named = |name: &str| {
         let mut words = filter.split(|c: char| !c.is_alphanumeric() && c != '_');
         words.any(|word| word == name) || filter.contains(&format!("`{name}`"))
     };
-    let ranked = (0..4).flat_map(|rank| {
-        variables.iter().zip(values).filter(move |(of, raw)| {
-            let merits = [is_named(&of.name), of.label(**raw).is_some(), **raw != 0];
-            merits.iter().take_while(|merit| !**merit).count() == rank
-        })
-    });
-    let rows = ranked.map(|(of, raw)| (of.name.clone(), of.describe(*raw)));
-    rows.take(CARD_VARIABLES).collect()
+    let all = || variables.iter().zip(values);
+    let named = (all().filter(|(of, _)| is_named(&of.name)))
+        .map(|(of, raw)| (of.name.clone(), of.describe(*raw)));
+    let labelled = (all().filter(|(of, _)| !is_named(&of.name)))
+        .filter_map(|(of, raw)| Some((of.name.clone(), of.label(*raw)?.into())));
+    named.chain(labelled).take(CARD_VARIABLES).collect()
 }
 
 fn scene(search::Scene { best, others }: &search::Scene) -> Result<Scene> {

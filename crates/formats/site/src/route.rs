@@ -8,7 +8,9 @@
 //!       [&in=GAME[/CORPUS]]…[&where=FILTER]
 //! bots[=DATA][&from=ID&state=HEX[&play=DATA]]     the editor, with a bot and a moment to run it from
 //! blend[=DATA]                        the page that blends levels, with a recipe
-//! video=KEY    script=GAME    browse[=GAME/CORPUS]    saved=KEY    storage
+//! collection[=DATA]                   the visitor's own moments, or those that someone has shared
+//! video=KEY    script=GAME    atlas=GAME    browse[=GAME/CORPUS]    saved=KEY    storage
+//! about    exhibit=NAME
 //! ```
 //!
 //! In place of a moment's `ID`, `stage:DATA` is the power-on of the cartridge that holds that stage.
@@ -63,6 +65,14 @@ pub enum Route {
     Bots(BotsLink),
     /// The page that blends levels, with an encoded recipe or none.
     Blend(String),
+    /// Whose site it is, and its games.
+    About,
+    /// The places of the game of this name.
+    Atlas(String),
+    /// The site's exhibit of this name.
+    Exhibit(String),
+    /// Encoded exhibits that someone has shared. Empty for the visitor's own collection.
+    Collection(String),
 }
 
 /// What the editor of bots opens with.
@@ -354,6 +364,10 @@ impl FromStr for Route {
             "saved" => Self::Saved(plain(page, subject)?),
             "browse" => Self::Browse(Some(plain(page, subject)?).filter(|name| !name.is_empty())),
             "storage" => Self::Storage,
+            "about" => Self::About,
+            "atlas" => Self::Atlas(plain(page, subject)?),
+            "exhibit" => Self::Exhibit(plain(page, subject)?),
+            "collection" => Self::Collection(plain(page, subject)?),
             "blend" => Self::Blend(plain(page, subject)?),
             "bots" => {
                 let from = parts.iter().find(|(name, _)| *name == "from");
@@ -401,6 +415,11 @@ impl fmt::Display for Route {
             Self::Browse(None) => write!(f, "#browse"),
             Self::Browse(Some(corpus)) => write!(f, "#browse={corpus}"),
             Self::Storage => write!(f, "#storage"),
+            Self::About => write!(f, "#about"),
+            Self::Atlas(game) => write!(f, "#atlas={game}"),
+            Self::Exhibit(name) => write!(f, "#exhibit={name}"),
+            Self::Collection(shared) if shared.is_empty() => write!(f, "#collection"),
+            Self::Collection(shared) => write!(f, "#collection={shared}"),
             Self::Blend(recipe) if recipe.is_empty() => write!(f, "#blend"),
             Self::Blend(recipe) => write!(f, "#blend={recipe}"),
             Self::Bots(BotsLink { bot, from }) => {

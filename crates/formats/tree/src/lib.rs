@@ -20,6 +20,6 @@ pub use id::{CorpusId, CorpusIdError, MomentId, MomentIdError, MomentNumber};
 pub use keyframe::Keyframe;
 pub use notation::{parse_address, parse_whole, ram_offset};
 pub use origin::{MovieCredit, Origin};
-pub use profile::Profile;
+pub use profile::{Credit, Profile};
 pub use tree::{Moment, MomentTree};
 pub use variable::{Reading, UnknownVariable, Variable, VariableError, VariableFault};

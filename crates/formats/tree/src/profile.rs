@@ -12,10 +12,33 @@ pub struct Profile {
     pub title: Option<String>,
     /// The game's licence.
     pub licence: Option<String>,
+    /// Who made it, and what it is.
+    pub credit: Credit,
     /// A site may hold the ROM.
     pub redistributable: bool,
     /// Named places in work RAM, in order of name.
     pub variables: Vec<Variable>,
+}
+
+/// What a site and its citations say of a game, besides its title.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Credit {
+    /// The people or the company that made it.
+    pub author: Option<String>,
+    /// When it came out.
+    pub year: Option<u16>,
+    /// What it is, in Markdown.
+    pub description: Option<String>,
+    /// Where this copy comes from: an address, or words.
+    pub source: Option<String>,
+}
+
+impl Credit {
+    /// The author and the year, as far as they are known.
+    pub fn byline(&self) -> String {
+        let year = self.year.map(|year| year.to_string());
+        Vec::from_iter(self.author.clone().into_iter().chain(year)).join(", ")
+    }
 }
 
 impl Profile {
@@ -43,10 +66,19 @@ struct Toml<'a>(&'a Profile);
 impl fmt::Display for Toml<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self(profile) = self;
-        for (key, text) in [("title", &profile.title), ("licence", &profile.licence)] {
+        for (key, text) in [
+            ("title", &profile.title),
+            ("author", &profile.credit.author),
+            ("description", &profile.credit.description),
+            ("source", &profile.credit.source),
+            ("licence", &profile.licence),
+        ] {
             if let Some(text) = text {
                 writeln!(f, "{key} = {}", text.to_toml_value())?;
             }
+        }
+        if let Some(year) = profile.credit.year {
+            writeln!(f, "year = {year}")?;
         }
         if profile.redistributable {
             writeln!(f, "redistributable = true")?;

@@ -63,6 +63,14 @@ impl Variable {
         Ok(())
     }
 
+    /// Says whether it lies past so many bytes, which are all that one cartridge's work RAM has.
+    pub fn check_within(&self, ram_bytes: usize) -> Result<(), VariableError> {
+        match self.address as usize + usize::from(self.width / 8) > ram_bytes {
+            true => Err(self.error(VariableFault::Coprocessor(self.address))),
+            false => Ok(()),
+        }
+    }
+
     /// Says what is wrong with it on any console.
     pub fn check_form(&self) -> Result<(), VariableError> {
         let fault = if self.name.trim().is_empty() {
@@ -189,6 +197,11 @@ pub enum VariableFault {
         /// The console.
         platform: Platform,
     },
+    /// It lies in a memory that only other cartridges have.
+    #[error(
+        "{0:#x} is past the end of work RAM, in that of a coprocessor which this cartridge lacks"
+    )]
+    Coprocessor(u32),
     /// Its address is no number.
     #[error("{0:?} is not an address, such as 0x46 or \"$7E0046\"")]
     Notation(String),

@@ -74,7 +74,7 @@ enum Command {
     List(commands::list::Args),
     /// Find the addresses of RAM that fit facts about moments
     RamSearch(commands::ram_search::Args),
-    /// Name an address of RAM in a game's profile
+    /// Name an address of RAM in a game's profile, or import other tools' names
     Variable(commands::variable::Args),
     /// Force a variable through a range, and save a picture of each value
     Sweep(commands::sweep::Args),
@@ -85,6 +85,12 @@ enum Command {
     AgentHost(commands::agent_host::Args),
     /// Rebuild a moment exactly, and save its picture, RAM or movie
     Replay(commands::replay::Args),
+    /// Quote a moment as text, BibTeX or CSL-JSON
+    Cite(commands::cite::Args),
+    /// Save the seconds around a moment as a GIF, or as a video with sound
+    Clip(commands::clip::Args),
+    /// Write moments as a table, with their vectors and map positions
+    Export(commands::export::Args),
     /// Emulate a game from power-on, with no library
     Run(commands::run::Args),
     /// Measure how fast games are emulated
@@ -135,6 +141,9 @@ fn run(Cli { command, context }: Cli) -> Result<()> {
         Command::Objects(args) => commands::objects::run(args, &context),
         Command::AgentHost(args) => commands::agent_host::run(args, &context),
         Command::Replay(args) => commands::replay::run(args, &context),
+        Command::Cite(args) => commands::cite::run(args, &context),
+        Command::Clip(args) => commands::clip::run(args, &context),
+        Command::Export(args) => commands::export::run(args, &context),
         Command::Run(args) => commands::run::run(args, &context),
         Command::Bench(args) => commands::bench::run(args, &context),
         Command::Merge(args) => commands::merge::run(args, &context),

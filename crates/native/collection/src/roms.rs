@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use moments_console::{Dump, Region, Rom, RomError, visit_files};
 use moments_library::{LibraryError, ProfileFile};
-use moments_tree::Variable;
 use tempfile::{NamedTempFile, TempPath};
 
 use crate::error::{CollectionError, Result};
@@ -144,20 +143,9 @@ pub fn load_profile(path: &Path, rom: &Rom) -> Result<ProfileFile> {
     let profile = ProfileFile::read(path)?;
     let fits = profile.check(rom.platform());
     fits.map_err(|cause| LibraryError::new(path, cause))?;
-    let (variables, bytes) = (
-        profile.profile_on(rom.platform()).variables,
-        rom.work_ram_bytes(),
-    );
-    match variables
-        .iter()
-        .find(|of| of.address as usize + usize::from(of.width / 8) > bytes)
-    {
-        Some(Variable { name, .. }) => {
-            let cause = format!(
-                "{name:?} lies past this cartridge's RAM, in that of a coprocessor which it lacks"
-            );
-            Err(LibraryError::new(path, cause).into())
-        }
-        None => Ok(profile),
+    for variable in profile.profile_on(rom.platform()).variables {
+        let fits = variable.check_within(rom.work_ram_bytes());
+        fits.map_err(|cause| LibraryError::new(path, cause))?;
     }
+    Ok(profile)
 }

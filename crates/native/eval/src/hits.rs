@@ -17,7 +17,7 @@ use crate::baseline::{perceptual_hash, tiny_thumbnail};
 use crate::games::SoundGames;
 use crate::queries::{ask, degraded, entry_of, moments_of, other_games, rng_for};
 use crate::relevance::{CorpusMoment, Target, picture_of};
-use crate::{EvalError, Result};
+use crate::{EvalError, Rank, Result};
 
 /// How many pictures are degraded and held in memory at once.
 const BATCH: usize = 100;
@@ -88,6 +88,8 @@ pub struct GameTally {
     /// Its counts.
     #[serde(flatten)]
     pub tally: Tally,
+    /// How the whole search did for each query.
+    pub ranks: Vec<Rank>,
 }
 
 /// Every unique frame of one corpus, as each baseline sees it.
@@ -132,12 +134,7 @@ pub fn hit_rates(
         if !progress(tallies.len() as u64, options.games.len() as u64) {
             return Err(EvalError::Interrupted);
         }
-        let run = |game: &String| {
-            Ok(GameTally {
-                game: game.clone(),
-                tally: evaluation.run(game)?,
-            })
-        };
+        let run = |game: &String| evaluation.run(game);
         tallies.extend(games.par_iter().map(run).collect::<Result<Vec<_>>>()?);
     }
     Ok(tallies)
@@ -163,12 +160,17 @@ impl<'a> Baselines<'a> {
 }
 
 impl<'a> Evaluation<'a> {
-    fn run(&self, game: &str) -> Result<Tally> {
+    fn run(&self, game: &str) -> Result<GameTally> {
+        let mut counts = GameTally {
+            game: game.into(),
+            tally: Tally::default(),
+            ranks: Vec::new(),
+        };
         let options = self.options;
         let mut rng = rng_for(game, options.seed);
         let own = moments_of(self.corpora, game);
         let Some(first) = own.first() else {
-            return Ok(Tally::default());
+            return Ok(counts);
         };
         let others = other_games(self.corpora, first.corpus);
         let all = CorpusMoment::all(self.corpora);
@@ -177,21 +179,25 @@ impl<'a> Evaluation<'a> {
             .map(|_| own[rng.random_range(0..own.len())])
             .collect();
         let mut searcher = LibrarySearcher::open(self.library)?;
-        let mut tally = Tally::default();
         for batch in asked.chunks(BATCH) {
             let moments = batch.iter().map(|&moment| (moment, options.degradation));
             for (&moment, picture) in batch.iter().zip(degraded(moments, options.h264, &mut rng)?) {
                 let guess = all[rng.random_range(0..all.len())];
-                tally += self.tally(
+                let (tally, rank) = self.tally(
                     &mut searcher,
                     &Target::new(moment)?,
                     &picture,
                     guess,
                     &others,
                 )?;
+                counts.tally += tally;
+                counts.ranks.push(Rank {
+                    query: moment.id(),
+                    rank,
+                });
             }
         }
-        Ok(tally)
+        Ok(counts)
     }
 
     fn tally(
@@ -201,12 +207,12 @@ impl<'a> Evaluation<'a> {
         picture: &RgbImage,
         guess: CorpusMoment,
         others: &[CorpusId],
-    ) -> Result<Tally> {
+    ) -> Result<(Tally, Option<usize>)> {
         let answer = ask(searcher, self.corpora, others, target, picture)?;
         let hits = |found: Option<CorpusMoment>| {
             found.map_or(Ok(0), |found| target.is_hit(found).map(u32::from))
         };
-        Ok(Tally {
+        let tally = Tally {
             queries: 1,
             random: hits(Some(guess))?,
             thumbnail: hits(self.nearest(|of| &of.thumbnails, &tiny_thumbnail(picture)))?,
@@ -218,7 +224,8 @@ impl<'a> Evaluation<'a> {
             unconfident_when_absent: (answer.is_confident_when_absent == Some(false)).into(),
             absent_queries: answer.is_confident_when_absent.is_some().into(),
             seconds: answer.seconds,
-        })
+        };
+        Ok((tally, answer.rank))
     }
 
     fn nearest(

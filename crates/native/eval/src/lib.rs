@@ -26,6 +26,7 @@ use error::Result;
 pub use fit::{Fit, FitOptions, HeldOut, fit};
 pub use games::SoundGames;
 pub use hits::{GameTally, HitOptions, Tally, hit_rates};
+pub use metrics::{Rank, share_interval};
 pub use playtest::{Playtest, finish, playtest};
 pub use precision::{PrecisionOptions, PrecisionRow, precision};
 pub use relevance::{CorpusMoment, Target};

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::baseline::{perceptual_hash, tiny_thumbnail};
-use crate::metrics::{average_precision, precision_at};
+use crate::metrics::{Rank, average_precision, mean_interval, precision_at};
 use crate::queries::entry_of;
 use crate::relevance::is_within;
 use crate::{EvalError, Result, searches};
@@ -62,6 +62,12 @@ pub struct PrecisionRow {
     pub map: f64,
     /// The mean share of the first ten results that are relevant.
     pub precision_at_10: f64,
+    /// The 95% interval of `map`.
+    pub map_interval: [f64; 2],
+    /// The same for `precision_at_10`.
+    pub precision_at_10_interval: [f64; 2],
+    /// One for each of the queries.
+    pub ranks: Vec<Rank>,
 }
 
 type Relevance<'a> = Box<dyn Fn(usize, usize) -> bool + Sync + 'a>;
@@ -107,14 +113,20 @@ pub fn precision(library: &Library, options: &PrecisionOptions) -> Result<Vec<Pr
                 let relevance: Vec<bool> = ranking.iter().map(counts).collect();
                 let relevant = (0..ours.len()).filter(counts).count();
                 let average = average_precision(&relevance, relevant)?;
-                Some((average, precision_at(&relevance, 10)))
+                let rank = Rank {
+                    query: queries.id().moment(MomentNumber(query as u32)),
+                    rank: relevance.iter().position(|is| *is).map(|place| place + 1),
+                };
+                Some((average, precision_at(&relevance, 10), rank))
             };
             relevances.iter().map(measure).collect::<Vec<_>>()
         };
         let measured: Vec<_> = asked.par_iter().enumerate().map(measure_query).collect();
         for (kind, &(relevance, _)) in relevances.iter().enumerate() {
-            let (averages, tops): (Vec<f64>, Vec<f64>) =
-                measured.iter().filter_map(|query| query[kind]).unzip();
+            let (averages, tops, ranks): (Vec<f64>, Vec<f64>, Vec<Rank>) = measured
+                .iter()
+                .filter_map(|query| query[kind].clone())
+                .collect();
             let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len().max(1) as f64;
             rows.push(PrecisionRow {
                 method,
@@ -122,6 +134,9 @@ pub fn precision(library: &Library, options: &PrecisionOptions) -> Result<Vec<Pr
                 queries: tops.len(),
                 map: mean(&averages),
                 precision_at_10: mean(&tops),
+                map_interval: mean_interval(&averages),
+                precision_at_10_interval: mean_interval(&tops),
+                ranks,
             });
         }
     };

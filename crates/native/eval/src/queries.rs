@@ -18,6 +18,8 @@ use crate::{EvalError, Result, h264};
 /// How the search did for one picture.
 pub(crate) struct Answer {
     pub is_hit: bool,
+    /// The place, from 1, of the first scene that is a hit.
+    pub rank: Option<usize>,
     pub is_right_game: bool,
     pub is_confident: bool,
     /// The same with the picture's game left out, if there is another to search.
@@ -118,8 +120,17 @@ pub(crate) fn ask(
     };
     let absent = (!others.is_empty()).then(|| searcher.search(absent));
     let game = target.moment.corpus.game().name();
+    let mut rank = None;
+    for (place, scene) in (1..).zip(&results.scenes) {
+        let moment = CorpusMoment::find(corpora, &scene.best.moment);
+        if moment.map_or(Ok(false), |moment| target.is_hit(moment))? {
+            rank = Some(place);
+            break;
+        }
+    }
     Ok(Answer {
-        is_hit: found.map_or(Ok(false), |found| target.is_hit(found))?,
+        is_hit: rank == Some(1),
+        rank,
         is_right_game: found.is_some_and(|found| found.corpus.game().name() == game),
         is_confident: results.matched.is_confident(),
         is_confident_when_absent: absent

@@ -6,6 +6,7 @@ use std::{
 
 use image::RgbImage;
 use moments_console::{Console, power_on};
+use moments_replay::{Replay, Script};
 use moments_site::{Columns, PicturePack};
 use moments_stored::{Kind, Stored};
 use moments_tree::{CorpusId, Moment, MomentNumber, MomentTree, Origin, Variable};
@@ -213,6 +214,26 @@ impl Corpus {
         let starts = self.tree.ancestry(number).skip(1);
         pack::replay(&self.tree, &mut *console, starts, number, keyframe).at(&tree_path)?;
         Ok(console)
+    }
+
+    /// A replay of a script through this corpus, at one of its frames.
+    pub fn replay_at(&self, script: &Script, frame: u32) -> Result<Replay> {
+        let tree_path = self.dir.join(TREE);
+        let rom = self.game.rom()?;
+        let console = power_on(&rom, script.setup()).at(&tree_path)?;
+        let encoding = console.state_encoding();
+        let mut replay = Replay::new(console, script).at(&tree_path)?;
+        let starts = script.waypoints_between(0, frame);
+        for start in starts.filter(|start| self.tree.wants_keyframe(start.number)) {
+            let pack = StatePack::read(&self.dir, start.number).ok();
+            if let Some(keyframe) = pack.and_then(|pack| pack.keyframe(start.number, encoding))
+                && replay.jump(script, start.frame, &keyframe.state).is_ok()
+            {
+                break;
+            }
+        }
+        replay.seek(script, frame).at(&tree_path)?;
+        Ok(replay)
     }
 
     /// Gives `visit` some moments' pictures one at a time, which is faster than holding them all.

@@ -5,6 +5,7 @@
 //! names.bin                       names that stay with a game after `rename` or `remove`
 //! inventory.bin                   what the library should hold, so that a loss is noticed
 //! removed/ROM_HASH/CORPUS.bin     trees of removed corpora, whose ids keep their meaning
+//! site.toml, exhibits.toml        the publisher's own words
 //! bots/NAME.toml                  the publisher's bots
 //!      measured/ROM_HASH.bin      how bots have played in a game; derivable
 //! games/GAME/game.bin             written last, so a game is whole or absent
@@ -43,6 +44,8 @@ mod profile;
 mod profile_merge;
 mod removal;
 mod shelf;
+mod site_settings;
+mod symbols;
 mod text;
 mod verify;
 mod writer;
@@ -59,6 +62,8 @@ pub use library::Library;
 pub use merge::{Merged, MergedCorpus};
 pub use profile::ProfileFile;
 pub use shelf::ReadBot;
+pub use site_settings::SiteSettings;
+pub use symbols::{LeftOut, Symbols};
 pub use text::read_text;
 pub use verify::{Damage, Outcome, Verified, VerifyProgress};
 pub use writer::{CorpusWriter, Snapshot};

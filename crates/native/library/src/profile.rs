@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, path::Path};
 
 use moments_console::Platform;
 use moments_tree::{
-    Profile, Variable, VariableError, VariableFault, parse_address, parse_whole, ram_offset,
+    Credit, Profile, Variable, VariableError, VariableFault, parse_address, parse_whole, ram_offset,
 };
 use serde::Deserialize;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
@@ -28,12 +28,18 @@ pub(crate) enum ProfileError {
     Variable(#[from] VariableError),
     #[error("variable {0:?} does not fit the profile")]
     NoRoom(String),
+    #[error("the year is {0:?}, but must be a number such as 1994")]
+    Year(String),
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ProfileTable {
     title: Option<String>,
+    author: Option<String>,
+    year: Option<Year>,
+    description: Option<String>,
+    source: Option<String>,
     #[serde(alias = "license")]
     licence: Option<String>,
     #[serde(default)]
@@ -64,6 +70,22 @@ struct VariableTable {
 enum Address {
     Number(u32),
     Text(String),
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a year, such as 1994")]
+enum Year {
+    Number(u16),
+    Text(String),
+}
+
+impl Year {
+    fn number(self) -> std::result::Result<u16, ProfileError> {
+        match self {
+            Self::Number(year) => Ok(year),
+            Self::Text(text) => text.trim().parse().map_err(|_| ProfileError::Year(text)),
+        }
+    }
 }
 
 /// A valid profile with its text, so that a library keeps the author's comments.
@@ -103,6 +125,12 @@ impl ProfileFile {
         let profile = Profile {
             title: table.title,
             licence: table.licence,
+            credit: Credit {
+                author: table.author,
+                year: table.year.map(Year::number).transpose()?,
+                description: table.description,
+                source: table.source,
+            },
             redistributable: table.redistributable,
             variables: variables.collect::<std::result::Result<_, _>>()?,
         };
@@ -147,9 +175,17 @@ impl ProfileFile {
         let (old, mut new) = (settings(&self.profile)?, settings(wanted)?);
         new["redistributable"] = toml_edit::value(wanted.redistributable);
         let mut file = self.clone();
+        let (credit, wanted_credit) = (&self.profile.credit, &wanted.credit);
         for (key, is_same) in [
             ("title", self.profile.title == wanted.title),
             ("licence", self.profile.licence == wanted.licence),
+            ("author", credit.author == wanted_credit.author),
+            ("year", credit.year == wanted_credit.year),
+            (
+                "description",
+                credit.description == wanted_credit.description,
+            ),
+            ("source", credit.source == wanted_credit.source),
             (
                 "redistributable",
                 self.profile.redistributable == wanted.redistributable,
@@ -232,6 +268,17 @@ impl Game {
         let new = old.with(name, variable.as_ref()).at(&path)?;
         new.check(self.platform()).at(&path)?;
         files::write_bytes(&path, new.text.as_bytes())
+    }
+
+    /// Sets several variables, all or none of them.
+    pub fn save_variables(&self, variables: &[Variable]) -> Result<()> {
+        let path = self.profile_path();
+        let mut file = ProfileFile::read_or_empty(&path)?;
+        for variable in variables {
+            file = file.with(&variable.name, Some(variable)).at(&path)?;
+        }
+        file.check(self.platform()).at(&path)?;
+        files::write_bytes(&path, file.text.as_bytes())
     }
 }
 
@@ -347,6 +394,12 @@ mod tests {
         let profile = Profile {
             title: Some("Owl's \\ \"Roost\"".into()),
             licence: Some("CC0".into()),
+            credit: Credit {
+                author: Some("A & B".into()),
+                year: Some(1994),
+                description: Some("Two\n\nparagraphs".into()),
+                source: Some("https://example.org".into()),
+            },
             redistributable: true,
             variables: vec![Variable::new("boss.hp [1]", 7), x()],
         };

@@ -6,7 +6,7 @@
 use std::{collections::BTreeSet, fs, path::PathBuf};
 
 use moments_stored::Address;
-use moments_tree::{Profile, Variable};
+use moments_tree::{Credit, Profile, Variable};
 
 use crate::{Game, ProfileFile, Result, error::At, files};
 
@@ -108,6 +108,12 @@ impl Merge {
         let sides = (base, ours, new);
         merge.profile.title = merge.choose("title", sides, |of| of.title.clone());
         merge.profile.licence = merge.choose("licence", sides, |of| of.licence.clone());
+        merge.profile.credit = Credit {
+            author: merge.choose("author", sides, |of| of.credit.author.clone()),
+            year: merge.choose("year", sides, |of| of.credit.year),
+            description: merge.choose("description", sides, |of| of.credit.description.clone()),
+            source: merge.choose("source", sides, |of| of.credit.source.clone()),
+        };
         // In doubt a ROM stays off the site.
         merge.profile.redistributable = (base.is_some() || new.redistributable)
             && merge.choose("redistributable", sides, |of| Some(of.redistributable)) == Some(true);

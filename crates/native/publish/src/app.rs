@@ -13,7 +13,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::{PublishError, Result, error::at};
 
-const PAGE: &str = "index.html";
+pub(crate) const PAGE: &str = "index.html";
 /// A publisher may replace this file of the app, so it is written only where there is none.
 const NOT_FOUND_PAGE: &str = "404.html";
 const BUILDS: &str = "builds.bin";
@@ -22,6 +22,7 @@ const BUILDS: &str = "builds.bin";
 const MAX_BYTES: u64 = 256 << 20;
 
 /// The files of one build of the web app.
+#[derive(Clone)]
 pub struct App {
     /// Relative paths with their contents. The page is last, as it names the others.
     files: Vec<(String, Cow<'static, [u8]>)>,
@@ -70,6 +71,19 @@ impl App {
     fn new(mut files: Vec<(String, Cow<'static, [u8]>)>) -> Self {
         files.sort_by_key(|(name, _)| name == PAGE);
         Self { files }
+    }
+
+    /// One of its files, if that is text.
+    pub(crate) fn text(&self, name: &str) -> Option<&str> {
+        let (_, bytes) = self.files.iter().find(|(known, _)| known == name)?;
+        str::from_utf8(bytes).ok()
+    }
+
+    /// The same with a file added or replaced.
+    pub(crate) fn with(mut self, name: &str, bytes: Vec<u8>) -> Self {
+        self.files.retain(|(known, _)| known != name);
+        self.files.push((name.into(), bytes.into()));
+        Self::new(self.files)
     }
 
     /// What must change in `out` for this build to follow the one that is there.

@@ -17,9 +17,10 @@ use moments_stored::{Address, Kind, Stored, decode, encode};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Report, Result, Size, examples,
+    Report, Result, Size, atlas, examples,
     game_files::{GameFiles, WrittenGame},
     plan::Plan,
+    search_files::SearchFiles,
 };
 
 const GENERATIONS: &str = "generations.bin";
@@ -127,13 +128,23 @@ impl DataFolder {
     }
 
     /// Writes the files of one game and its corpora.
-    pub fn put_game(&self, game: &Game, plan: Plan) -> Result<GameEntry> {
+    pub fn put_game(&self, game: &Game, search: &SearchFiles, plan: Plan) -> Result<GameEntry> {
         let source = GameFiles::open(game, plan)?;
         let is_sound =
             |known: &&WrittenGame| (known.files.iter()).all(|&file| self.folder.get(file).is_ok());
-        let written = match self.live.games.get(&source.key()).filter(is_sound) {
+        let mut written = match self.live.games.get(&source.key()).filter(is_sound) {
             Some(known) => known.clone(),
             None => source.write(&self.folder)?,
+        };
+        // An atlas is among its game's files, and so holds for as long as they do.
+        let known = (self.catalog.as_ref()).and_then(|live| live.game_with(game.rom_hash())?.atlas);
+        let atlas = match known.filter(|atlas| written.files.contains(atlas)) {
+            Some(known) => known,
+            None => atlas::write(&source.corpora, search, plan, |file| {
+                let address = self.folder.put(file)?;
+                written.files.insert(address);
+                Ok(address)
+            })?,
         };
         let profile = game.profile();
         let rom = if profile.redistributable {
@@ -154,6 +165,8 @@ impl DataFolder {
             variables: profile.variables.clone(),
             corpora: written.corpora.clone(),
             cover: examples::cover(&source.corpora)?,
+            credit: profile.credit.clone(),
+            atlas: Some(atlas),
         };
         let mut next = self.next();
         next.files.extend(&written.files);

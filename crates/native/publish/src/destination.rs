@@ -11,7 +11,7 @@ use moments_site::{Catalog, DATA_FOLDER};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::{
-    Host, Layout, Options, PublishError, Report, Result, Size,
+    App, Host, Options, PublishError, Report, Result, Size,
     app::{AppUpdate, check_app_beside, was_published_to},
     data_folder::DataFolder,
     error::at,
@@ -31,13 +31,15 @@ pub struct Destination<'a> {
 
 impl<'a> Destination<'a> {
     /// Looks at the output folder, and refuses it if it cannot become a site of these games.
-    pub fn open(options: &'a Options, library: &Library, games: &[MeasuredGame]) -> Result<Self> {
+    pub fn open(
+        options: &'a Options,
+        app: Option<&'a App>,
+        library: &Library,
+        games: &[MeasuredGame],
+    ) -> Result<Self> {
         let out = &options.out;
         check_apart(library, out)?;
-        let (data_dir, app) = match &options.layout {
-            Layout::Site { app, .. } => (out.join(DATA_FOLDER), Some(app)),
-            Layout::DataOnly => (out.clone(), None),
-        };
+        let data_dir = app.map_or_else(|| out.clone(), |_| out.join(DATA_FOLDER));
         let lock = SiteLock::take(&data_dir)?;
         let data = DataFolder::open(&data_dir)?;
         if data.is_site() || (app.is_some() && was_published_to(out)) {

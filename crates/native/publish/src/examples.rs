@@ -1,6 +1,7 @@
 //! The pictures that stand for a site's games: their covers, and the screenshots that it offers to
 //! a visitor who has none.
 
+use image::RgbImage;
 use moments_library::{Corpus, Game};
 use moments_site::Cover;
 use moments_tree::MomentNumber;
@@ -25,10 +26,15 @@ pub fn screenshots(games: &[&Game]) -> Result<Vec<Vec<u8>>> {
         }
     }
     pictures.sort_by_key(|(rank, _)| *rank);
-    let examples = (0..).zip(pictures).take(EXAMPLES);
-    Ok(examples
-        .map(|(seed, (_, picture))| degrade(&picture, Degradation::Video, seed))
-        .collect())
+    Ok(degraded(
+        pictures.iter().take(EXAMPLES).map(|(_, picture)| picture),
+    ))
+}
+
+/// Pictures as JPEG files that are like frames of a video.
+pub fn degraded<'a>(pictures: impl IntoIterator<Item = &'a RgbImage>) -> Vec<Vec<u8>> {
+    let file = |(seed, picture)| degrade(picture, Degradation::Video, seed);
+    (0..).zip(pictures).map(file).collect()
 }
 
 /// The clearest moment of a game, unless it shows nothing at all.
@@ -41,7 +47,7 @@ pub fn cover(corpora: &[Corpus]) -> Result<Option<Cover>> {
 }
 
 /// Up to `count` clear and varied moments that play alone can reach.
-fn best_moments(corpora: &[Corpus], count: usize) -> Result<Vec<(&Corpus, MomentNumber)>> {
+pub fn best_moments(corpora: &[Corpus], count: usize) -> Result<Vec<(&Corpus, MomentNumber)>> {
     let mut all = Vec::new();
     for corpus in corpora {
         let altered = corpus.tree().altered();

@@ -6,13 +6,14 @@ use rayon::prelude::*;
 
 use crate::{
     Progress, PublishError, Result, Size, Stage, bots, data_folder::DataFolder,
-    destination::Destination, examples, measured_game::MeasuredGame, plan::Plan,
-    search_files::SearchFiles,
+    destination::Destination, examples, identity::Publisher, measured_game::MeasuredGame,
+    plan::Plan, search_files::SearchFiles,
 };
 
 /// All that goes into a site's data folder.
 pub struct Contents<'a> {
     games: &'a [MeasuredGame],
+    publisher: &'a Publisher,
     search: SearchFiles,
     /// JPEG files.
     examples: Vec<Vec<u8>>,
@@ -25,6 +26,7 @@ impl<'a> Contents<'a> {
     pub fn gather(
         library: &Library,
         games: &'a [MeasuredGame],
+        publisher: &'a Publisher,
         with_patches: bool,
     ) -> Result<Self> {
         let plain: Vec<_> = games.iter().map(MeasuredGame::game).collect();
@@ -32,7 +34,11 @@ impl<'a> Contents<'a> {
         Ok(Self {
             games,
             search: SearchFiles::open(library, &names)?,
-            examples: examples::screenshots(&plain)?,
+            publisher,
+            examples: match &publisher.examples {
+                Some(chosen) => examples::degraded(chosen),
+                None => examples::screenshots(&plain)?,
+            },
             bots: bots::file(library, &plain)?,
             with_patches,
         })
@@ -56,7 +62,11 @@ impl<'a> Contents<'a> {
 
     fn estimate(&self, plan: Plan) -> Size {
         let games = self.games.iter().map(|game| game.estimate(plan));
-        let others = self.examples.iter().chain(&self.bots);
+        let others = self
+            .examples
+            .iter()
+            .chain(&self.bots)
+            .chain(self.publisher.files());
         games
             .chain(others.map(|file| Size::of_file(file.len() as u64)))
             .sum::<Size>()
@@ -74,7 +84,7 @@ impl<'a> Contents<'a> {
         let mut games = Vec::new();
         for batch in self.games.chunks(2 * rayon::current_num_threads()) {
             report(games.len())?;
-            let write = |game: &MeasuredGame| data.put_game(game.game(), plan);
+            let write = |game: &MeasuredGame| data.put_game(game.game(), &self.search, plan);
             games.extend(batch.par_iter().map(write).collect::<Result<Vec<_>>>()?);
         }
         let (sizes, put) = (plan.bundle_sizes(), |file: &[u8]| data.put(file));
@@ -87,6 +97,7 @@ impl<'a> Contents<'a> {
             games,
             examples: examples.collect::<Result<_>>()?,
             bots: self.bots.as_deref().map(put).transpose()?,
+            identity: self.publisher.write(&put)?,
             hacks: self.games.iter().filter_map(hack).collect::<Result<_>>()?,
         })
     }

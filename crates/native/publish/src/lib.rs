@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! OUT/index.html ...          the web app, whatever files its build has
+//!     preview.png             what a link to the site shows, if it has a public address
 //!     builds.bin              which of those files belong to this build and to the one before
 //!     _headers or .nojekyll   the host's configuration
 //!     data/catalog.bin        the entry file; replacing it switches the site to new data at once
@@ -12,19 +13,24 @@
 //! [`publish`] is the whole of it. The formats that visitors read are in `moments_site` and
 //! `moments_index`.
 
+mod accent;
 mod app;
+mod atlas;
 mod bots;
 mod data_folder;
 mod destination;
 mod error;
 mod examples;
+mod exhibits;
 mod fit;
 mod game_files;
 mod host;
+mod identity;
 mod measured_game;
 mod options;
 mod ownership;
 mod packer;
+mod places;
 mod plan;
 mod progress;
 mod report;
@@ -33,6 +39,7 @@ mod search_files;
 mod size;
 #[cfg(test)]
 mod tests;
+mod unfurl;
 
 use moments_indexer::Skipped;
 use moments_library::{Library, LibraryError};
@@ -46,7 +53,9 @@ pub use crate::{
     report::{KeptCount, Report},
     size::Size,
 };
-use crate::{destination::Destination, fit::Contents, measured_game::MeasuredGame};
+use crate::{
+    destination::Destination, fit::Contents, identity::Publisher, measured_game::MeasuredGame,
+};
 
 /// Writes the games of a library to a folder, which must be empty or hold that library's site.
 ///
@@ -54,7 +63,12 @@ use crate::{destination::Destination, fit::Contents, measured_game::MeasuredGame
 /// the old data until the last step, and go on seeing it after any error.
 pub fn publish(library: &Library, options: &Options, progress: Progress) -> Result<Report> {
     let games = chosen_games(library, options)?;
-    let destination = Destination::open(options, library, &games)?;
+    let publisher = Publisher::read(library, &games)?;
+    let app = match &options.layout {
+        Layout::Site { app, .. } => Some(unfurl::personalised(app, &publisher, &games)?),
+        Layout::DataOnly => None,
+    };
+    let destination = Destination::open(options, app.as_ref(), library, &games)?;
 
     let indexing = |done, total| progress(Stage::Indexing, done, total);
     let skipped = moments_indexer::update(library, None, &indexing)?.skipped;
@@ -69,13 +83,14 @@ pub fn publish(library: &Library, options: &Options, progress: Progress) -> Resu
         }
     }
 
-    let catalog = Contents::gather(library, &games, options.with_patches)?
+    let catalog = Contents::gather(library, &games, &publisher, options.with_patches)?
         .write_to_fit(&destination, progress)?;
     Ok(Report {
         games: games.len(),
         moments: games.iter().map(MeasuredGame::moments).sum(),
         bundled: catalog.bundled,
         frozen,
+        left_out: publisher.left_out.clone(),
         ..destination.switch_to(&catalog)?
     })
 }

@@ -3,7 +3,7 @@
 use moments_console::RomHash;
 use moments_library::{Footprint, Game};
 
-use crate::{Size, game_files::PICTURE_PACK_BYTES, plan::Plan};
+use crate::{Size, atlas, game_files::PICTURE_PACK_BYTES, plan::Plan};
 
 /// About what a keyframe pack comes to once deflated.
 const DEFLATED_KEYFRAME_PACK_BYTES: usize = 150_000;
@@ -85,7 +85,9 @@ impl MeasuredGame {
             bundle => (bytes as usize).div_ceil(bundle),
         };
         let rom = self.rom_bytes.map_or(Size::default(), Size::of_file);
-        pictures + keyframes + Size { files, bytes } + rom
+        let picture_bytes = kept(|footprint| footprint.pictures, 1).sum();
+        let atlas = atlas::estimate(self.moments(), picture_bytes, plan);
+        pictures + keyframes + Size { files, bytes } + rom + atlas
     }
 }
 

@@ -26,6 +26,8 @@ pub struct Report {
     pub bundled: bool,
     /// The games whose moments all show one picture, as when a ROM hangs at power-on.
     pub frozen: Vec<String>,
+    /// The exhibits and examples that need a game which the site does not have, in words.
+    pub left_out: Vec<String>,
 }
 
 /// How many of something a site has, and how many it does without.

@@ -7,9 +7,10 @@ use moments_index::{
     CorpusIndex, Directory, GameIndex, Map, MapPoint, PackEntry, Routes, SearchIndex, Shard,
     mean_direction,
 };
-use moments_indexer::{Store, lay_out, write_text_index};
+use moments_indexer::{Store, UniqueFrame, lay_out, read_frames, write_text_index};
 use moments_library::Library;
 use moments_stored::{Address, Bundler, Part, count_bundles, encode};
+use moments_text::Transcript;
 use moments_tree::{CorpusId, MomentNumber};
 use rayon::prelude::*;
 
@@ -24,7 +25,7 @@ const MAX_TABLE_BYTES: u64 = 8_000_000;
 const MAP_SAMPLE: usize = 1000;
 
 /// Stores one file of a site.
-type Put<'a> = &'a (dyn Fn(&[u8]) -> Result<Address> + Sync);
+pub type Put<'a> = &'a (dyn Fn(&[u8]) -> Result<Address> + Sync);
 
 /// The part of a library's index that a site is to have.
 pub struct SearchFiles {
@@ -78,6 +79,20 @@ impl SearchFiles {
             store,
             index,
         })
+    }
+
+    /// The unique frames of a corpus, and the text in them.
+    pub fn frames_of(&self, id: &CorpusId) -> Result<(Vec<UniqueFrame>, Transcript)> {
+        let unknown = || PublishError::InconsistentIndex(id.game.clone());
+        let entry = self.index.corpus(id).ok_or_else(unknown)?;
+        let transcript = entry
+            .transcript
+            .map(|file| self.store.get(file))
+            .transpose()?;
+        Ok((
+            read_frames(&self.store, entry)?,
+            transcript.unwrap_or_default(),
+        ))
     }
 
     /// About what [`Self::write`] comes to.

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use moments_app::{
     failure::{Failure, Result},
     messages::replay::{Close, Facts, Open, Place, Rebuild, Source, Variables},
-    ui::latest::Latest,
+    ui::{browser, latest::Latest},
 };
 use moments_console::{Buttons, Platform};
 use wasm_bindgen_futures::spawn_local;
@@ -138,7 +138,8 @@ impl OpenMoment {
     async fn run(self, app: App, preferences: Preferences) -> Result<()> {
         let report = |progress| self.stage.set(Stage::Loading(Some(progress)));
         let source = self.position.source();
-        let facts = Arc::new(app.replayer().follow(Open(source), &report).await?);
+        let open = Open(source, browser::page_address());
+        let facts = Arc::new(app.replayer().follow(open, &report).await?);
         let port = preferences.port.get_untracked() as usize;
         if facts.pads.get(port) != Some(&true) {
             preferences.port.set(0);

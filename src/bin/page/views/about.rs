@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use moments_app::{
     failure::fail,
-    messages::replay::{FileKind, Place},
+    messages::replay::{Collect, FileKind, Place},
     ui::{
         parts::{button, facts, group, later, live, note, toggle},
         words,
@@ -131,7 +131,21 @@ fn SearchFromHere() -> impl IntoView {
             Ok(())
         });
     };
+    let collect = move || {
+        moment.attempt(async move {
+            let Some(link) = moment.stop().await?.link else {
+                return fail(
+                    "A collection has this site's moments, and play that goes on from one.",
+                );
+            };
+            app.replayer().call(Collect(link)).await?;
+            app.storage_changed();
+            app.tell("Added. Your collection is at the foot of the page.");
+            Ok(())
+        });
+    };
+    let collect = button("", "plus", "Add to my collection", collect);
     let bots = button("", "pad", "Run a bot from here", run_bots);
-    view! { <div class="actions">{button("", "search", "Find similar", find)}{pick}{bots}</div> }
+    view! { <div class="actions">{button("", "search", "Find similar", find)}{pick}{bots}{collect}</div> }
         .into_any()
 }

@@ -34,11 +34,10 @@ fn editor(catalog: &'static Catalog) -> AnyView {
     });
     let subject = Signal::derive(move || {
         app.dropped_files.track();
-        let dropped = DROPPED.take();
         Some(Subject::Bots {
             link: link()?,
             site: catalog.bots,
-            dropped,
+            dropped: DROPPED.take(),
         })
     });
     live(move || {

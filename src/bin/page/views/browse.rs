@@ -1,18 +1,17 @@
 //! Looking around without a query.
 
 use leptos::prelude::*;
-use moments_app::ui::remembered::remembered;
 use moments_app::{
     messages::{
         Call, Chart,
-        replay::{self, Gallery, Map, Neighbour, Tree},
+        replay::{self, Map, Tree},
     },
     site::entry,
     tool::{Shape, Subject},
     ui::{
-        browser,
         fetched::fetched,
-        parts::{button, group, icon, list, live, note, section, trouble},
+        parts::{group, live, note, section, text_link, trouble},
+        thumb::address,
         words,
     },
 };
@@ -20,16 +19,12 @@ use moments_site::{Catalog, CorpusEntry, Cover, GameEntry, route::Route};
 use moments_tree::{CorpusId, MomentId, MomentNumber};
 
 use super::{
-    card::tile,
     catalog::with_catalog,
     games::{corpora, games},
     thumb::{Thumb, frame},
     tool::{chart_panel, search_panel},
 };
-use crate::{
-    app::{App, address},
-    offline::Offline,
-};
+use crate::{app::App, offline::Offline};
 
 const MAP_HINT: &str = "Moments that look alike lie close together. Choose a point to open it.";
 
@@ -52,7 +47,7 @@ where
 pub fn LibraryPage() -> impl IntoView {
     view! {
         <h1>"Browse"</h1>
-        <p class="lead">"A corpus holds the moments that one crawl of a game found."</p>
+        <p class="lead">"A game's title opens its atlas. A corpus holds the moments that one crawl of it found."</p>
         {with_catalog(library)}
     }
     .into_any()
@@ -126,10 +121,11 @@ fn game_card(game: &'static GameEntry) -> AnyView {
     view! {
         <div class="game">
             {cover}
-            <h2>{game.title.clone()}</h2>
-            <p class="figures">{format!("{} · {rom}{keeping}", game.platform)}</p>
+            <h2>{text_link("", Route::Atlas(game.name.clone()).to_string(), "", &game.title)}</h2>
+            {note("hint", game.credit.byline())}
+            {note("figures", format!("{} · {rom}{keeping}", game.platform))}
             {links}
-            <p class="links"><a href=Route::Script(game.name.clone()).to_string()>"Read its text"</a></p>
+            {group("links", vec![text_link("", Route::Script(game.name.clone()).to_string(), "", "Read its text")])}
         </div>
     }
     .into_any()
@@ -161,55 +157,27 @@ pub fn CorpusPage(name: String) -> impl IntoView {
 
 fn corpus_page(game: &'static GameEntry, corpus: &'static CorpusEntry) -> AnyView {
     let id = move || id_of(game, corpus);
+    let links = vec![
+        text_link(
+            "button primary",
+            address(&id().moment(MomentNumber::ROOT)),
+            "play",
+            "Start from power-on",
+        ),
+        text_link(
+            "button",
+            Route::Atlas(game.name.clone()).to_string(),
+            "picture",
+            "Atlas of the game",
+        ),
+    ];
     let tree = plot(Shape::Tree, "Moment tree", move || Tree(id()));
     view! {
         <p class="eyebrow">{format!("{} · {}", id(), words::count(corpus.moments, "moment"))}</p>
         <h1>{game.title.clone()}</h1>
-        <a class="button primary" href=address(&id().moment(MomentNumber::ROOT))>{icon("play")}"Start from power-on"</a>
-        {section("Moments", "Spread evenly over time. More of them fill the gaps.", gallery(game, corpus))}
+        {group("actions", links)}
         {section("Map", MAP_HINT, plot(Shape::Map, "Map of the corpus", move || Map(Some(id()))))}
         {section("Tree", "Time runs to the right. Each branch is another way that play went.", tree)}
     }
     .into_any()
-}
-
-fn gallery(game: &'static GameEntry, corpus: &'static CorpusEntry) -> AnyView {
-    let shown = remembered("gallery", 1);
-    let has_more = Memo::new(move |_| shown.get() < Gallery::batches(corpus.moments));
-    let show_more = move || {
-        // From here the keyboard goes on to the new ones.
-        browser::focus(".gallery > ul:last-of-type > li:last-child > a");
-        *shown.write() += 1;
-    };
-    let more = live(move || {
-        has_more
-            .get()
-            .then(|| button("more", "", "Show more moments", show_more))
-    });
-    let tiles = batches(id_of(game, corpus), 0, shown);
-    vec![group("tiles large gallery", tiles), more].into_any()
-}
-
-/// One batch of a gallery, and after it those of the later ones that are `shown`.
-fn batches(corpus: CorpusId, batch: u32, shown: RwSignal<u32>) -> Vec<AnyView> {
-    let (app, next) = (expect_context::<App>(), corpus.clone());
-    let tiles = fetched(
-        move |_| {
-            let corpus = corpus.clone();
-            app.replayer().call(Gallery { corpus, batch })
-        },
-        |moments: Vec<Neighbour>| {
-            list(
-                "",
-                moments.into_iter().map(|of| tile(of.id, of.frame, None)),
-            )
-        },
-    );
-    let goes_on = Memo::new(move |_| shown.get() > batch + 1);
-    let rest = live(move || {
-        goes_on
-            .get()
-            .then(|| batches(next.clone(), batch + 1, shown))
-    });
-    vec![tiles, rest]
 }

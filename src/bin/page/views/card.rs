@@ -10,6 +10,7 @@ use moments_app::{
     ui::{
         parts::{button, facts, group, item, later, list, live, note, toggle},
         slices::soon,
+        thumb::address,
         words,
     },
 };
@@ -21,7 +22,7 @@ use super::{
     thumb::{Thumb, frame, load},
 };
 use crate::{
-    app::{App, address},
+    app::App,
     search::{Mark, Search},
 };
 
@@ -57,12 +58,11 @@ pub fn Card(scene: Scene, is_final: bool) -> impl IntoView {
     let rest =
         is_final.then(|| later(move || rest(&scene.best.id, &scene.others, still, has_marks)));
     view! {
-        <a href=address(&id) data-moment-id=is_final.then(|| id.to_string())>
+        <a href=address(&id) title=id.to_string() data-moment-id=is_final.then(|| id.to_string())>
             {frame(still, platform_of(&id), "")}
             <strong>{title}</strong>
             {text.map(|text| note("passage", text))}
             <span class="figures"><span>{time}</span><span class="score">{score}</span></span>
-            <code>{id.to_string()}</code>
         </a>
         {rest}
     }

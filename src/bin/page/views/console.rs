@@ -1,6 +1,7 @@
 //! The screen and its controls.
 
 use leptos::prelude::*;
+use moments_app::ui::shape::screen_shape;
 use moments_app::ui::{browser, parts::later};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, FocusEvent, MouseEvent};
@@ -8,7 +9,6 @@ use web_sys::{Element, FocusEvent, MouseEvent};
 use super::{
     keys::KeyLegend,
     screen::{SCREEN, Screen},
-    shape::screen_shape,
     touch::TouchPad,
     transport::TransportBar,
 };

@@ -4,18 +4,21 @@ use leptos::prelude::*;
 use moments_app::{
     failure::Doing,
     files,
+    messages::Still,
     ui::{
         browser,
-        parts::{icon, later, list, live, section},
+        parts::{icon, item, later, link, list, live, note, section, text_link},
         words,
     },
 };
-use moments_site::Catalog;
+use moments_site::{Catalog, Feature, route::Route};
 use moments_stored::Address;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{RequestCache, Response};
 
-use super::{catalog::WAITING, filter::FilterField, scope::ScopeChooser, words::WordsField};
+use super::{
+    catalog::WAITING, filter::FilterField, scope::ScopeChooser, thumb::frame, words::WordsField,
+};
 use crate::{app::App, intake, search::Search};
 
 const STEPS: [(&str, &str, &str); 3] = [
@@ -36,6 +39,20 @@ const STEPS: [(&str, &str, &str); 3] = [
     ),
 ];
 
+const WAYS: [(&str, &str, &str); 3] = [
+    (
+        "#browse",
+        "Walk through a game",
+        "Its atlas has every place, in order of play.",
+    ),
+    ("#bots", "Draw a bot", "Sketch a player, and watch it play."),
+    (
+        "#blend",
+        "Blend two levels",
+        "Mix platformers, and play what comes out.",
+    ),
+];
+
 #[component]
 pub fn HomePage() -> impl IntoView {
     let app = expect_context::<App>();
@@ -43,6 +60,18 @@ pub fn HomePage() -> impl IntoView {
     let examples = live(move || {
         let catalog = app.catalog().filter(|of| !of.examples.is_empty())?;
         Some(later(move || examples(catalog)))
+    });
+    let exhibits = live(move || {
+        let featured = &app.catalog()?.identity.featured;
+        (!featured.is_empty()).then(|| {
+            later(move || {
+                section(
+                    "Exhibits",
+                    "",
+                    list("cards featured", featured.iter().map(feature)),
+                )
+            })
+        })
     });
     let steps = || {
         let step = |(picture, heading, text)| {
@@ -65,7 +94,9 @@ pub fn HomePage() -> impl IntoView {
             <DropTarget />
         </div>
         {examples}
+        {exhibits}
         {later(steps)}
+        {later(|| section("More to do", "", list("ways", WAYS.map(way))))}
     }
     .into_any()
 }
@@ -93,6 +124,30 @@ fn DropTarget() -> impl IntoView {
         </div>
     }
     .into_any()
+}
+
+fn way((href, name, text): (&'static str, &'static str, &'static str)) -> AnyView {
+    item(vec![text_link("", href, "", name), note("", text)])
+}
+
+fn feature(
+    Feature {
+        name,
+        title,
+        cover,
+        altered,
+    }: &Feature,
+) -> AnyView {
+    let still = Still {
+        url: cover.map(files::url).unwrap_or_default(),
+        altered: *altered,
+    };
+    let parts = vec![frame(RwSignal::new(still), None, ""), note("title", title)];
+    item(vec![link(
+        "",
+        Route::Exhibit(name.clone()).to_string(),
+        parts,
+    )])
 }
 
 fn size(catalog: &Catalog) -> String {

@@ -1,6 +1,7 @@
 //! The components. They draw, and leave every decision to the modules above them.
 
 mod about;
+mod archive;
 mod blend;
 mod bots;
 mod browse;
@@ -12,6 +13,7 @@ mod filter;
 mod fold;
 mod games;
 mod home;
+mod identity;
 mod kept;
 mod keys;
 mod moment;
@@ -22,7 +24,6 @@ mod results;
 mod saved;
 mod scope;
 mod screen;
-mod shape;
 mod shell;
 mod storage;
 mod thumb;

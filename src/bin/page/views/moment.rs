@@ -5,21 +5,16 @@ use moments_app::{
     messages::replay::{Neighbour, Place, Source},
     ui::{
         browser,
-        parts::{icon, later, list, live, section},
+        parts::{later, list, live, section, text_link},
+        shape::screen_shape,
     },
 };
 use moments_site::route::Route;
 
 use super::{
-    about::About, card::tile, console::Console, keys::KeyChooser, results::Scenes,
-    saved::SavedList, shape::screen_shape,
+    about::About, card::tile, console::Console, keys::KeyChooser, results::Scenes, saved::SavedList,
 };
-use crate::{
-    app::{App, permalink},
-    player::OpenMoment,
-    roms::Roms,
-    search::Search,
-};
+use crate::{app::App, player::OpenMoment, roms::Roms, search::Search};
 
 #[component]
 pub fn MomentPage() -> impl IntoView {
@@ -29,7 +24,7 @@ pub fn MomentPage() -> impl IntoView {
         let href = Route::Search(search.link.get()).to_string();
         has_results
             .get()
-            .then(|| view! { <a class="back" href=href>{icon("previous")}"Results"</a> })
+            .then(|| text_link("back", href, "previous", "Results"))
     });
     let results = live(move || {
         has_results
@@ -109,7 +104,8 @@ fn embedded(moment: OpenMoment) -> AnyView {
     let credit = live(move || {
         let place = moment.position.place.get()?;
         let text = format!("{} · open in Moments", name(&place));
-        Some(view! { <a href=permalink(&Route::Moment(place.link?)) target="_blank">{text}</a> })
+        let href = format!("{}{}", browser::page_address(), Route::Moment(place.link?));
+        Some(view! { <a href=href target="_blank">{text}</a> })
     });
     view! { <Console /><h1 class="credit">{credit}</h1> }.into_any()
 }

@@ -6,6 +6,7 @@ use moments_app::{
     tool::Subject,
     ui::{
         parts::{button, group, later, list, live},
+        thumb::address,
         words,
     },
 };
@@ -20,7 +21,7 @@ use super::{
     words::WordsField,
 };
 use crate::{
-    app::{App, address},
+    app::App,
     search::{Mark, Search, Status},
 };
 

@@ -10,10 +10,12 @@ use moments_app::ui::{
 use moments_site::route::Route;
 
 use super::{
+    archive::archive_page,
     blend::blend_page,
     bots::bots_page,
     browse::{CorpusPage, LibraryPage, script_page},
     home::HomePage,
+    identity,
     moment::{EmbedPage, MomentPage},
     notices::Notices,
     query::AnalogyTray,
@@ -36,6 +38,8 @@ enum Page {
     Storage,
     Bots,
     Blend,
+    /// By its address.
+    Archive(String),
     Broken(String),
 }
 
@@ -53,11 +57,20 @@ pub fn Shell() -> impl IntoView {
         Ok(Route::Storage) => Page::Storage,
         Ok(Route::Bots(_)) => Page::Bots,
         Ok(Route::Blend(_)) => Page::Blend,
+        Ok(route @ (Route::About | Route::Atlas(_) | Route::Exhibit(_) | Route::Collection(_))) => {
+            Page::Archive(route.to_string())
+        }
         Err(error) => Page::Broken(error.to_string()),
     });
-    Effect::new(move || match page.get() {
-        // These name themselves after their moment.
-        Page::Moment | Page::Embed => {}
+    let titled_page = move || {
+        app.catalog()
+            .iter()
+            .for_each(|catalog| identity::apply(&catalog.identity));
+        page.get()
+    };
+    Effect::new(move || match titled_page() {
+        // These name themselves after what they show.
+        Page::Moment | Page::Embed | Page::Archive(_) => {}
         Page::Results => browser::set_title("Results"),
         Page::Video(_) => browser::set_title("Video"),
         Page::Script(_) => browser::set_title("Script"),
@@ -101,6 +114,7 @@ pub fn Shell() -> impl IntoView {
         <div class="shell" class:embedded=move || shown.get() == Page::Embed>
             {later(|| Masthead().into_any())}
             <main tabindex="-1">{content}</main>
+            {later(identity::footer)}
             {later(|| AnalogyTray().into_any())}
             {later(|| Notices().into_any())}
         </div>
@@ -120,6 +134,7 @@ fn draw(page: &Page) -> AnyView {
         Page::Storage => StoragePage().into_any(),
         Page::Bots => bots_page(),
         Page::Blend => blend_page(),
+        Page::Archive(address) => archive_page(address),
         Page::Broken(cause) => broken(cause),
     }
 }
@@ -159,10 +174,7 @@ fn Masthead() -> impl IntoView {
     // It has no `accept`, with which iOS would grey out moment files and ROMs.
     view! {
         <header class="masthead">
-            <a class="brand" href="#" aria-label="Moments: first page">
-                <img src="icons/logo.svg" alt="" />
-                <svg aria-hidden="true"><use href="#icon-wordmark" /></svg>
-            </a>
+            {identity::brand()}
             <nav aria-label="Site">
                 <a href="#browse">"Browse"</a>
                 <a href="#bots">"Bots"</a>

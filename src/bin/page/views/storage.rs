@@ -28,6 +28,7 @@ pub fn StoragePage() -> impl IntoView {
         <SavedList />
         {section("Your variables", "Those that you have named in the memory lab.", with_catalog(variables))}
         {section("Your bots", "The page Bots lists them, and removes them.", ().into_any())}
+        {section("Your collection", "The page of that name lists its moments, and removes them.", ().into_any())}
         {section("Search pictures", "The latest are kept, so that Back and reload can search again.", pictures())}
     }
     .into_any()

@@ -5,12 +5,12 @@ use leptos::prelude::*;
 use moments_app::{
     failure::Result,
     messages::{Still, replay::Picture},
-    ui::{latest::Latest, parts::live},
+    ui::{latest::Latest, parts::live, shape::screen_shape},
 };
 use moments_console::Platform;
 use moments_tree::MomentId;
 
-use super::{catalog::platform_of, shape::screen_shape};
+use super::catalog::platform_of;
 use crate::app::App;
 
 /// A moment's picture in a list. The text beside it says what it shows.

@@ -4,22 +4,29 @@ use moments_app::{
     messages::{Chart, Point},
     tool::Shape,
 };
-use moments_tree::{CorpusId, MomentId};
+use moments_tree::MomentId;
 use web_sys::HtmlCanvasElement;
 
-use super::raster::{Colour, Raster};
+use super::{
+    legend::{Colouring, MARKED},
+    raster::{Colour, Raster},
+};
 
-/// Middle tones, which show on the light and the dark background. Games take them in turn.
-const COLOURS: [Colour; 6] = [
-    0x8479c4ff, 0x2f9e8fff, 0xb8892bff, 0x4a8fd9ff, 0xc062a8ff, 0x6f9c3aff,
-];
 const LINES: Colour = 0x8479c480;
-const MARKED: Colour = 0xf0522aff;
 /// The share of the canvas that is left free on each side.
 const MARGIN: f64 = 0.03;
 const MAX_ZOOM: f64 = 200.0;
 /// More points than this would hold up the page. Zooming in brings out the rest.
 const MAX_DRAWN: usize = 12_000;
+/// A thumbnail's size on the page, as in assets/styles/panels.css.
+pub const THUMBNAIL: [f64; 2] = [64.0, 56.0];
+/// Their centres are so many times that apart, which leaves the points between them in sight.
+const SPACING: f64 = 1.4;
+/// Each takes a download.
+const MAX_PICTURED: usize = 40;
+const MAX_OFFERED: usize = 2000;
+/// On a large site they wait until the view is down to this many corpora.
+const MAX_BUNDLED_CORPORA: usize = 3;
 
 /// The part of a chart that shows. Positions run from 0 to 1 across and down the canvas.
 #[derive(Clone, Copy)]
@@ -77,7 +84,7 @@ pub struct Drawing {
     chart: Chart,
     shape: Shape,
     points: Vec<Point>,
-    colours: Vec<Colour>,
+    pub colouring: Colouring,
     /// The indices of the points that stand out.
     marked: Vec<usize>,
 }
@@ -91,7 +98,7 @@ impl Drawing {
         };
         Self {
             marked: marked.iter().filter_map(find).collect(),
-            colours: colours(&chart),
+            colouring: Colouring::of(&chart, shape, &points),
             chart,
             shape,
             points,
@@ -126,6 +133,60 @@ impl Drawing {
             .map(|(index, _)| index)
     }
 
+    pub fn is_marked(&self, index: usize) -> bool {
+        self.marked.contains(&index)
+    }
+
+    pub fn has_marks(&self) -> bool {
+        !self.marked.is_empty()
+    }
+
+    /// Points in view whose thumbnails have room on a canvas of this size. They are offered in one
+    /// order at any zoom, so that zooming in mostly keeps those that were there.
+    pub fn pictured(&self, viewport: Viewport, size: [f64; 2]) -> Vec<usize> {
+        let bits = self
+            .points
+            .len()
+            .next_power_of_two()
+            .trailing_zeros()
+            .max(1);
+        let spread = (0..1usize << bits).map(|count| count.reverse_bits() >> (usize::BITS - bits));
+        let offered = self
+            .marked
+            .iter()
+            .copied()
+            .chain(spread)
+            .filter_map(|index| {
+                // The picture of power-on is black.
+                let point = self.points.get(index).filter(|point| point.number > 0)?;
+                let place = viewport.place(point);
+                let is_whole = |axis: usize| {
+                    (place[axis] - 0.5).abs() * size[axis] < (size[axis] - THUMBNAIL[axis]) / 2.0
+                };
+                (is_whole(0) && is_whole(1)).then(|| {
+                    (
+                        index,
+                        point.corpus,
+                        [0, 1].map(|axis| place[axis] * size[axis]),
+                    )
+                })
+            });
+        let (mut chosen, mut corpora) = (Vec::<(usize, [f64; 2])>::new(), Vec::new());
+        for (index, corpus, at) in offered.take(MAX_OFFERED) {
+            let is_near = |(_, other): &(usize, [f64; 2])| {
+                (0..2).all(|axis| (at[axis] - other[axis]).abs() < SPACING * THUMBNAIL[axis])
+            };
+            if chosen.len() < MAX_PICTURED && !chosen.iter().any(is_near) {
+                chosen.push((index, at));
+                corpora.extend((!corpora.contains(&corpus)).then_some(corpus));
+            }
+        }
+        if self.chart.is_bundled && corpora.len() > MAX_BUNDLED_CORPORA {
+            chosen.clear();
+        }
+        chosen.into_iter().map(|(index, _)| index).collect()
+    }
+
     pub fn draw(&self, canvas: &HtmlCanvasElement, viewport: Viewport) {
         let size = [canvas.client_width(), canvas.client_height()];
         let mut raster = Raster::new(size);
@@ -138,7 +199,7 @@ impl Drawing {
         let visible: Vec<_> = (self.points.iter().zip(&pixels))
             .map(|(point, at)| {
                 (
-                    point.corpus,
+                    self.colouring.colour(point),
                     *pixels.get(point.joined as usize).unwrap_or(at),
                     *at,
                 )
@@ -163,27 +224,12 @@ impl Drawing {
             300..3000 => 4,
             _ => 2,
         };
-        for &(corpus, _, at) in drawn() {
-            raster.dot(
-                at,
-                side,
-                *self.colours.get(corpus as usize).unwrap_or(&COLOURS[0]),
-            );
+        for &(colour, _, at) in drawn() {
+            raster.dot(at, side, colour);
         }
         for index in &self.marked {
             raster.dot(pixels[*index], 11, MARKED);
         }
         raster.show(canvas);
     }
-}
-
-/// A colour for each corpus: that of its game.
-fn colours(chart: &Chart) -> Vec<Colour> {
-    let (mut last, mut games) = (String::new(), 0);
-    let colour = |corpus: CorpusId| {
-        games += usize::from(corpus.game != last);
-        last = corpus.game;
-        COLOURS[(games + COLOURS.len() - 1) % COLOURS.len()]
-    };
-    chart.corpora().map(colour).collect()
 }

@@ -1,7 +1,9 @@
 //! A chart of moments that can be zoomed, walked through and clicked.
 
 mod drawing;
+mod legend;
 mod raster;
+mod thumbnails;
 
 use gloo::timers::callback::Timeout;
 use leptos::{ev, html::Canvas, prelude::*};
@@ -17,8 +19,8 @@ use moments_app::{
 use moments_tree::MomentId;
 use web_sys::{KeyboardEvent, PointerEvent, WheelEvent};
 
-use self::drawing::{Drawing, Viewport};
-use crate::thumb::{address, thumb};
+use self::drawing::{Drawing, THUMBNAIL, Viewport};
+use moments_app::ui::thumb::{address, thumb};
 
 /// How long the pointer rests on a point before its picture is fetched.
 const PREVIEW_DELAY_MS: u32 = 120;
@@ -34,6 +36,8 @@ struct State {
     drawing: StoredValue<Drawing>,
     viewport: RwSignal<Viewport>,
     chosen: RwSignal<Option<usize>>,
+    /// The points that have a thumbnail.
+    pictured: RwSignal<Vec<usize>>,
     touch: StoredValue<Touch>,
 }
 
@@ -61,6 +65,7 @@ pub fn plot(
         drawing: StoredValue::new(Drawing::new(chart, shape, &marked)),
         viewport: remembered(&format!("zoom of {label}"), Viewport::new(shape)),
         chosen: RwSignal::new(None),
+        pictured: RwSignal::default(),
         touch: StoredValue::default(),
     };
     // Reading a large chart's points is enough for this task.
@@ -82,6 +87,9 @@ pub fn plot(
         Shape::Tree => "plot tree",
         Shape::Graph => "plot graph",
     };
+    let legend = state
+        .drawing
+        .with_value(|drawing| drawing.colouring.legend(drawing.has_marks()));
     view! {
         <div class=class class:zoomed=move || state.viewport.read().is_zoomed()>
             <canvas
@@ -93,9 +101,11 @@ pub fn plot(
                 on:wheel=move |event| state.turn_wheel(&event)
                 on:keydown=move |event| state.key(&event)
             />
+            {(shape == Shape::Map).then(|| thumbnails::thumbnails(state))}
             {cursor(state)}
         </div>
         <div class="zoom">
+            {legend}
             {button("square plain", "plus", "Zoom in", move || state.zoom(ZOOM_STEP))}
             {button("square plain", "minus", "Zoom out", move || state.zoom(1.0 / ZOOM_STEP))}
         </div>
@@ -143,19 +153,27 @@ impl State {
             .map_or([0.0; 2], |canvas| pointer_at(event, &canvas))
     }
 
-    /// How many times as wide as high the canvas is.
-    fn aspect(self) -> f64 {
-        let aspect = |canvas: web_sys::HtmlCanvasElement| {
-            f64::from(canvas.client_width()) / f64::from(canvas.client_height().max(1))
-        };
-        self.canvas.get_untracked().map_or(1.0, aspect)
+    /// The canvas's width and height, while it is on the page.
+    fn size(self) -> Option<[f64; 2]> {
+        let canvas = self.canvas.try_get_untracked()??;
+        Some([canvas.client_width(), canvas.client_height().max(1)].map(f64::from))
     }
 
+    /// How many times as wide as high the canvas is.
+    fn aspect(self) -> f64 {
+        self.size().map_or(1.0, |[width, height]| width / height)
+    }
+
+    /// A thumbnail stands for its own point, whatever others it hides.
     fn choose_near(self, at: [f64; 2]) {
-        let nearest =
-            self.drawing
-                .read_value()
-                .nearest(at, self.aspect(), self.viewport.get_untracked());
+        let (drawing, viewport) = (self.drawing.read_value(), self.viewport.get_untracked());
+        let size = self.size().unwrap_or_default();
+        let covers = |index: &usize| {
+            let place = drawing.place(*index, viewport);
+            (0..2).all(|axis| (place[axis] - at[axis]).abs() * size[axis] < THUMBNAIL[axis] / 2.0)
+        };
+        let pictured = self.pictured.read_untracked().iter().copied().find(covers);
+        let nearest = pictured.or_else(|| drawing.nearest(at, self.aspect(), viewport));
         if nearest != self.chosen.get_untracked() {
             self.chosen.set(nearest);
         }

@@ -4,8 +4,10 @@ mod v3;
 
 use moments_console::{Base, DumpHash, Hack, Patch, Platform, Rom, RomHash};
 use moments_stored::{Address, Kind, Part, Stored, Upgrade};
-use moments_tree::{MomentNumber, Origin, Variable};
+use moments_tree::{Credit, MomentNumber, Origin, Variable};
 use serde::{Deserialize, Serialize};
+
+use crate::Identity;
 
 /// The folder beside `index.html` that holds a site's data.
 pub const DATA_FOLDER: &str = "data";
@@ -28,6 +30,8 @@ pub struct Catalog {
     pub bots: Option<Address>,
     /// The games that are made from others.
     pub hacks: Vec<HackEntry>,
+    /// Whose site it is.
+    pub identity: Identity,
 }
 
 impl Stored for Catalog {
@@ -106,6 +110,10 @@ pub struct GameEntry {
     pub corpora: Vec<CorpusEntry>,
     /// The moment whose picture stands for it. A catalog of version 1 does not have it.
     pub cover: Option<Cover>,
+    /// What its profile says of it.
+    pub credit: Credit,
+    /// Its [`crate::Atlas`]. Catalogs before version 4 have none.
+    pub atlas: Option<Address>,
 }
 
 /// A game of a site that a patch makes from another, which need not be on the site.

@@ -47,7 +47,7 @@ impl From<Catalog> for super::v2::Catalog {
     }
 }
 
-impl From<GameEntry> for super::GameEntry {
+impl From<GameEntry> for super::v2::GameEntry {
     fn from(game: GameEntry) -> Self {
         Self {
             name: game.name,

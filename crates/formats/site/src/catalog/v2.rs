@@ -1,9 +1,11 @@
 //! The catalog as version 2 stored it, without bots.
 
+use moments_console::{DumpHash, Platform, RomHash};
 use moments_stored::{Address, Kind, Stored, Upgrade};
+use moments_tree::Variable;
 use serde::{Deserialize, Serialize};
 
-use super::{GameEntry, v1};
+use super::{CorpusEntry, Cover, v1};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Catalog {
@@ -11,6 +13,22 @@ pub(super) struct Catalog {
     pub bundled: bool,
     pub games: Vec<GameEntry>,
     pub examples: Vec<Address>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct GameEntry {
+    pub name: String,
+    pub aliases: Vec<String>,
+    pub title: String,
+    pub source_name: String,
+    pub platform: Platform,
+    pub rom_hash: RomHash,
+    pub dump_sha256: Option<DumpHash>,
+    pub licence: Option<String>,
+    pub rom: Vec<Address>,
+    pub variables: Vec<Variable>,
+    pub corpora: Vec<CorpusEntry>,
+    pub cover: Option<Cover>,
 }
 
 impl Stored for Catalog {

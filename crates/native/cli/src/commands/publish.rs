@@ -138,6 +138,11 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             "every moment of {game} shows one picture; its ROM may hang at power-on"
         ));
     }
+    for part in &report.left_out {
+        warn(format_args!(
+            "left out {part}, which needs a game that is not published"
+        ));
+    }
     context.report(&report, describe(&report, &options.out))
 }
 

@@ -56,6 +56,7 @@ fn chosen_variable(game: &Game, name: &str) -> Result<Variable> {
         (Err(cause), _) => return Err(anyhow!("{}: {cause}", game.profile_path().display())),
     };
     variable.check(game.platform())?;
+    variable.check_within(game.rom()?.work_ram_bytes())?;
     Ok(variable)
 }
 

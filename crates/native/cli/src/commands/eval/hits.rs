@@ -1,9 +1,13 @@
 //! Hit rates for degraded frames.
 
-use std::{collections::HashSet, fmt, path::PathBuf};
+use std::{
+    collections::{BTreeMap, HashSet},
+    fmt,
+    path::PathBuf,
+};
 
 use anyhow::{Result, ensure};
-use moments_eval::{GameTally, HitOptions, SoundGames, Tally, hit_rates};
+use moments_eval::{GameTally, HitOptions, SoundGames, Tally, hit_rates, share_interval};
 use moments_library::{Library, read_text};
 use moments_vision::Degradation;
 use serde::Serialize;
@@ -43,7 +47,23 @@ struct Group {
     games: &'static str,
     #[serde(flatten)]
     total: Tally,
+    /// The 95% interval of each count's share of the queries.
+    intervals: BTreeMap<&'static str, [f64; 2]>,
     by_game: Vec<GameTally>,
+}
+
+fn intervals(total: &Tally) -> BTreeMap<&'static str, [f64; 2]> {
+    let counts = [
+        ("random", total.random),
+        ("thumbnail", total.thumbnail),
+        ("perceptual_hash", total.perceptual_hash),
+        ("vectors", total.vectors),
+        ("search", total.search),
+        ("right_game", total.right_game),
+    ];
+    counts
+        .map(|(name, count)| (name, share_interval(count, total.queries)))
+        .into()
 }
 
 impl HitArgs {
@@ -126,6 +146,7 @@ pub fn measure(
                 degradation: name,
                 games,
                 total,
+                intervals: intervals(&total),
                 by_game,
             }));
         }
@@ -160,6 +181,10 @@ impl fmt::Display for HitReport {
         line("hit: perceptual hash", &rate(|total| total.perceptual_hash))?;
         line("hit: vectors alone", &rate(|total| total.vectors))?;
         line("hit: search", &rate(|total| total.search))?;
+        line("  its 95% interval", &|group| {
+            let [low, high] = group.intervals["search"];
+            format!("{low:.3}-{high:.3}")
+        })?;
         line("right game", &rate(|total| total.right_game))?;
         line("hits called confident", &|Group { total, .. }| {
             share(total.confident_hits, total.search)

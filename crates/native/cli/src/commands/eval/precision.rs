@@ -89,8 +89,8 @@ impl fmt::Display for PrecisionReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(
             f,
-            "{:<10}{:<20}{:>8}{:>8}{:>8}",
-            "relevance", "method", "queries", "mAP", "P@10"
+            "{:<10}{:<20}{:>8}{:>8}{:>14}{:>8}",
+            "relevance", "method", "queries", "mAP", "95% interval", "P@10"
         )?;
         for PrecisionRow {
             method,
@@ -98,11 +98,13 @@ impl fmt::Display for PrecisionReport {
             queries,
             map,
             precision_at_10,
+            map_interval: [low, high],
+            ..
         } in &self.rows
         {
             writeln!(
                 f,
-                "{relevance:<10}{method:<20}{queries:>8}{map:>8.3}{precision_at_10:>8.3}"
+                "{relevance:<10}{method:<20}{queries:>8}{map:>8.3}{low:>8.3}-{high:.3}{precision_at_10:>8.3}"
             )?;
         }
         writeln!(f, "\n{}", self.note)

@@ -1,3 +1,7 @@
+mod import;
+
+use std::path::PathBuf;
+
 use anyhow::{Context as _, Result, anyhow, bail};
 use moments_library::{Game, Library};
 use moments_tree::Variable;
@@ -8,7 +12,8 @@ use crate::{Context, context::on_one_line, numbers};
 #[derive(clap::Args)]
 pub struct Args {
     /// The variable's name. If it exists, what is not given stays as it is
-    name: String,
+    #[arg(required_unless_present = "import")]
+    name: Option<String>,
 
     /// The game, unless the library has only one
     #[arg(long, value_name = "GAME")]
@@ -20,6 +25,20 @@ pub struct Args {
     /// Take the variable out of the profile
     #[arg(long, conflicts_with = "Fields")]
     remove: bool,
+
+    /// Instead, take the variables of a BizHawk .wch file or of an assembler's symbol file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["name", "Fields", "remove"])]
+    import: Option<PathBuf>,
+
+    /// Import only the names that begin with one of these
+    #[arg(
+        long,
+        value_name = "START",
+        value_delimiter = ',',
+        requires = "import",
+        conflicts_with = "name"
+    )]
+    only: Vec<String>,
 }
 
 #[derive(clap::Args)]
@@ -57,7 +76,10 @@ fn label(text: &str) -> Result<(i64, String), String> {
 pub fn run(args: Args, context: &Context) -> Result<()> {
     let library = context.lock_library()?;
     let game = chosen_game(&library, args.game.as_deref())?;
-    let (name, path) = (&args.name, game.profile_path());
+    if let Some(file) = &args.import {
+        return import::run(file, &args.only, &game, context);
+    }
+    let (name, path) = (&args.name.unwrap_or_default(), game.profile_path());
     let known = game.profile().variable(name);
     let variable = if args.remove {
         known.map_err(|cause| anyhow!("{}: {cause}", path.display()))?;
@@ -72,6 +94,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
             variable.with_context(|| format!("{name:?} is new, so it needs --address"))?;
         let variable = args.fields.applied_to(variable).located(game.platform());
         variable.check(game.platform())?;
+        variable.check_within(game.rom()?.work_ram_bytes())?;
         Some(variable)
     };
     game.save_variable(name, variable.as_ref())?;
