@@ -39,7 +39,9 @@ fn scan(vectors: &Vectors) {
 }
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    check(data, |Exhibits(all)| all.iter().for_each(|of| _ = of.to_string()));
+    check(data, |Exhibits(all)| {
+        all.iter().for_each(|of| _ = of.to_string())
+    });
     check(data, |tree: MomentTree| {
         for number in tree.numbers().take(64) {
             let inputs = tree.inputs_between(MomentNumber::ROOT, number).unwrap();

@@ -16,7 +16,7 @@ class Export(Case):
         self.assertEqual((len(vectors), vectors.dtype), (count, np.float32))
         np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-4)
 
-        example = ROOT / "python/examples/plot_export.py"
+        example = ROOT / "python/plot_export.py"
         command = [sys.executable, example, "out", "x", "plot.png"]
         subprocess.run(command, cwd=self.folder, check=True)
         with Image.open(self.folder / "plot.png") as plot:
