@@ -4,7 +4,7 @@ use std::ops::AddAssign;
 
 use image::RgbImage;
 use moments_index::Vectors;
-use moments_indexer::{Progress, Store, UniqueFrame, model, read_frames};
+use moments_indexer::{Progress, Store, UniqueFrame, model, picture_of, read_frames};
 use moments_library::{Corpus, Library};
 use moments_library_search::LibrarySearcher;
 use moments_tree::CorpusId;
@@ -16,7 +16,7 @@ use serde::Serialize;
 use crate::baseline::{perceptual_hash, tiny_thumbnail};
 use crate::games::SoundGames;
 use crate::queries::{ask, degraded, entry_of, moments_of, other_games, rng_for};
-use crate::relevance::{CorpusMoment, Target, picture_of};
+use crate::relevance::{CorpusMoment, Target};
 use crate::{EvalError, Rank, Result};
 
 /// How many pictures are degraded and held in memory at once.

@@ -2,6 +2,7 @@
 
 use image::RgbImage;
 use moments_index::Thumbnail;
+use moments_indexer::picture_of;
 use moments_library::{Corpus, LibraryError};
 use moments_tree::{MomentId, MomentNumber};
 use moments_vision::{model_input, thumbnail};
@@ -88,12 +89,6 @@ impl<'a> Target<'a> {
         let frames = NEAR_SECONDS * corpus.tree().setup().frame_rate();
         corpus.dir() == found.corpus.dir() && is_within(corpus, number, found.number, frames)
     }
-}
-
-pub(crate) fn picture_of(thumbnail: &Thumbnail) -> RgbImage {
-    let pixels = thumbnail.pixels().flatten().collect();
-    RgbImage::from_raw(Thumbnail::WIDTH as u32, Thumbnail::HEIGHT as u32, pixels)
-        .unwrap_or_default()
 }
 
 fn shrunk(picture: &RgbImage) -> Vec<f32> {

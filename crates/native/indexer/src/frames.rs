@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use image::RgbImage;
 use moments_index::{CorpusIndex, Shard, Thumbnail, ThumbnailPack, Vectors};
 use moments_library::Corpus;
 use moments_tree::MomentNumber;
@@ -21,6 +22,13 @@ pub struct UniqueFrame {
     pub vector: Vec<f32>,
     /// The moments that show it, in order.
     pub numbers: Vec<MomentNumber>,
+}
+
+/// A thumbnail as a picture.
+pub fn picture_of(thumbnail: &Thumbnail) -> RgbImage {
+    let pixels = thumbnail.pixels().flatten().collect();
+    RgbImage::from_raw(Thumbnail::WIDTH as u32, Thumbnail::HEIGHT as u32, pixels)
+        .unwrap_or_default()
 }
 
 /// Reads unique frames back from an index, in the order of their first moments.

@@ -27,7 +27,7 @@ mod verify;
 pub use error::IndexError;
 use error::Result;
 pub use follow::{Followed, follow, holdings};
-pub use frames::{UniqueFrame, read_frames};
+pub use frames::{UniqueFrame, picture_of, read_frames};
 pub use game::{Skipped, Updated, covers};
 pub use map::lay_out;
 pub use memory::{MemoryEmbedder, fit_projection};

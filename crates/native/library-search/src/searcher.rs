@@ -126,11 +126,7 @@ impl LibrarySearcher {
     fn png(&mut self, moment: &MomentId) -> Option<Vec<u8>> {
         let open = || self.library.corpus(&moment.game, &moment.corpus).ok();
         let corpus = self.corpora.entry(moment.corpus_id()).or_insert_with(open);
-        corpus
-            .as_ref()?
-            .pngs(moment.number.0..moment.number.0 + 1)
-            .ok()?
-            .pop()
+        corpus.as_ref()?.png(moment.number).ok()
     }
 
     /// Runs a search for the sake of its [`Searcher::comparisons`].

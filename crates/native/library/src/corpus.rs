@@ -155,6 +155,11 @@ impl Corpus {
         })
     }
 
+    /// One moment's picture, as a PNG file.
+    pub fn png(&self, number: MomentNumber) -> Result<Vec<u8>> {
+        Ok(self.pngs(number.0..number.0 + 1)?.remove(0))
+    }
+
     /// The pictures of a range of moments, as PNG files.
     pub fn pngs(&self, numbers: Range<u32>) -> Result<Vec<Vec<u8>>> {
         self.read(numbers, |pack: &PicturePack, number| {
@@ -202,18 +207,8 @@ impl Corpus {
     /// A console at exactly this moment, with its picture drawn.
     pub fn replay(&self, number: MomentNumber) -> Result<Box<dyn Console>> {
         self.moment(number)?;
-        let rom = self.game.rom()?;
-        let tree_path = self.dir.join(TREE);
-        let mut console = power_on(&rom, self.tree.setup()).at(&tree_path)?;
-        let encoding = console.state_encoding();
-        let keyframe = |start| {
-            StatePack::read(&self.dir, start)
-                .ok()?
-                .keyframe(start, encoding)
-        };
-        let starts = self.tree.ancestry(number).skip(1);
-        pack::replay(&self.tree, &mut *console, starts, number, keyframe).at(&tree_path)?;
-        Ok(console)
+        let script = Script::through(&self.tree, number).at(&self.dir.join(TREE))?;
+        Ok(self.replay_at(&script, script.end())?.into_console())
     }
 
     /// A replay of a script through this corpus, at one of its frames.
@@ -223,15 +218,13 @@ impl Corpus {
         let console = power_on(&rom, script.setup()).at(&tree_path)?;
         let encoding = console.state_encoding();
         let mut replay = Replay::new(console, script).at(&tree_path)?;
-        let starts = script.waypoints_between(0, frame);
-        for start in starts.filter(|start| self.tree.wants_keyframe(start.number)) {
-            let pack = StatePack::read(&self.dir, start.number).ok();
-            if let Some(keyframe) = pack.and_then(|pack| pack.keyframe(start.number, encoding))
-                && replay.jump(script, start.frame, &keyframe.state).is_ok()
-            {
-                break;
-            }
-        }
+        let keyframe = |start| {
+            StatePack::read(&self.dir, start)
+                .ok()?
+                .keyframe(start, encoding)
+        };
+        let starts = script.waypoints_between(0, frame).map(|at| at.number);
+        pack::jump(&mut replay, script, &self.tree, starts, keyframe);
         replay.seek(script, frame).at(&tree_path)?;
         Ok(replay)
     }

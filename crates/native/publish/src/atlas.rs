@@ -60,8 +60,7 @@ pub fn write(
     {
         let mut pictures = AtlasPictures::default();
         for &Sight { corpus, number, .. } in sights {
-            let pngs = corpora[corpus].pngs(number.0..number.0 + 1)?;
-            pictures.0.extend(pngs.into_iter().map(Into::into));
+            pictures.0.push(corpora[corpus].png(number)?.into());
         }
         match page {
             0 => atlas.pictures = pictures,

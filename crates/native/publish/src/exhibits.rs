@@ -121,7 +121,7 @@ pub fn read(
         if let Some(id) = exhibit.entries.iter().find_map(|entry| entry.link.id())
             && let Some(corpus) = lookup.corpus(id)?
         {
-            cover.png = corpus.pngs(id.number.0..id.number.0 + 1)?.pop();
+            cover.png = Some(corpus.png(id.number)?);
             cover.altered = corpus.tree().is_altered(id.number);
         }
         kept.push((exhibit, cover));

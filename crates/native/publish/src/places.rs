@@ -3,9 +3,8 @@
 //! The index has all that this takes. A frame's vector finds the likeliest places, and the edges
 //! of its thumbnail say whether it shows one of them.
 
-use image::RgbImage;
-use moments_index::{Thumbnail, dot};
-use moments_indexer::UniqueFrame;
+use moments_index::dot;
+use moments_indexer::{UniqueFrame, picture_of};
 use moments_library::Corpus;
 use moments_tree::MomentNumber;
 use moments_vision::Edges;
@@ -51,7 +50,7 @@ struct Place<'a> {
 pub fn places(corpora: &[Corpus], frames: &[Vec<UniqueFrame>]) -> Vec<Sight> {
     let mut places: Vec<Place> = Vec::new();
     for (sight, frame) in in_order_of_play(corpora, frames) {
-        let edges = edges_of(frame);
+        let edges = Edges::of_frame(&picture_of(&frame.thumbnail));
         if edges.is_blank() {
             continue;
         }
@@ -94,12 +93,6 @@ fn find(places: &[Place], vector: &[f32], edges: &Edges) -> Option<usize> {
     let found =
         (nearest.iter().find(is_plain)).or_else(|| nearest.par_iter().find_first(is_scrolled));
     found.map(|&(at, _)| at)
-}
-
-fn edges_of(frame: &UniqueFrame) -> Edges {
-    let (width, height) = (Thumbnail::WIDTH as u32, Thumbnail::HEIGHT as u32);
-    let pixels = frame.thumbnail.pixels().flatten().collect();
-    Edges::of_frame(&RgbImage::from_vec(width, height, pixels).expect("a thumbnail has this size"))
 }
 
 /// Each unique frame with its earliest moment. A movie knows the order best, and attract mode shows

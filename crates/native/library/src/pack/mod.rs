@@ -6,7 +6,7 @@
 mod v1;
 
 use std::{
-    ops::Range,
+    ops::{DerefMut, Range},
     path::{Path, PathBuf},
 };
 
@@ -125,12 +125,23 @@ pub(crate) fn replay(
 ) -> std::result::Result<(), ReplayError> {
     let script = Script::through(tree, target)?;
     let mut replay = Replay::new(console, &script)?;
+    jump(&mut replay, &script, tree, starts, keyframe);
+    replay.seek(&script, script.end())
+}
+
+/// Takes a replay to the first of `starts` that has a sound keyframe, if any has.
+pub(crate) fn jump(
+    replay: &mut Replay<impl DerefMut<Target = dyn Console>>,
+    script: &Script,
+    tree: &MomentTree,
+    starts: impl Iterator<Item = MomentNumber>,
+    keyframe: impl Fn(MomentNumber) -> Option<Keyframe>,
+) {
     let keyframes = (starts.filter(|start| tree.wants_keyframe(*start))).filter_map(keyframe);
     for Keyframe { number, state } in keyframes {
         let frame = tree.moments()[number.index()].frame;
-        if replay.jump(&script, frame, &state).is_ok() {
+        if replay.jump(script, frame, &state).is_ok() {
             break;
         }
     }
-    replay.seek(&script, script.end())
 }
