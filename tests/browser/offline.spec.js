@@ -189,6 +189,40 @@ test("an open page notices that the server has gone, and that it is back", async
   await expect(heading(page)).toHaveText(/^Found it/);
 });
 
+const WAYS_PAST_THE_SERVICE_WORKER = {
+  async "a worker that was starting while the service worker took over"(page, site) {
+    const held = new Map();
+    site.fault = (name, response, file) => {
+      const kind = name.match(/^(service|search)-worker.*\.js$/)?.[1];
+      return kind && !held.has(kind) && held.set(kind, () => response.end(file));
+    };
+    await page.goto(site.url);
+    await expect.poll(() => held.size).toBe(2);
+    held.get("service")();
+    await page.waitForFunction(() => navigator.serviceWorker.controller);
+    held.get("search")();
+  },
+  async "a page that was reloaded with Shift"(page, site) {
+    await page.goto(site.url);
+    await page.waitForFunction(() => navigator.serviceWorker.controller);
+    const tools = await page.context().newCDPSession(page);
+    await Promise.all([page.waitForEvent("load"), tools.send("Page.reload", { ignoreCache: true })]);
+  },
+};
+
+for (const [way, arrive] of Object.entries(WAYS_PAST_THE_SERVICE_WORKER)) {
+  test(`a kept game reaches ${way}`, async ({ page, site, library, expectedErrors }) => {
+    expectedErrors.push(UNREACHABLE);
+    await arrive(page, site);
+    await keepDemo(page, site.url);
+    await site.stop();
+    const [id] = await search(page, library.picture(library.deepest("demo").id));
+    await expect(page.getByRole("img", { name: "Your picture" })).toBeVisible();
+    await results(page).first().click();
+    expect(await settled(page)).toBe(library.stateHash(id));
+  });
+}
+
 test("a game is kept on a host that does not answer a folder's address", async ({ page, site, library }) => {
   site.fault = (name, response) => name === "" && response.writeHead(403).end();
   await keepDemo(page, `${site.url}index.html`);

@@ -236,11 +236,14 @@ async fn register() -> Result<ServiceWorkerRegistration> {
     Ok((wait(workers.register("service-worker.js")).await?).unchecked_into())
 }
 
-/// Waits until the service worker has stored the page. The browser's own promise of that never ends
-/// if it fails.
+/// Waits until the service worker has stored the page, and has it answer for this tab and its
+/// workers. The browser's own promise of the first never ends if it fails.
 async fn install() -> Result<()> {
     let registration = register().await?;
-    while registration.active().is_none() {
+    loop {
+        if let Some(worker) = registration.active() {
+            return worker.post_message(&JsValue::NULL).or_say(CANNOT_KEEP);
+        }
         if registration.installing().is_none() && registration.waiting().is_none() {
             return fail_for_now(format!(
                 "{CANNOT_KEEP}: the page itself could not be stored."
@@ -248,7 +251,6 @@ async fn install() -> Result<()> {
         }
         TimeoutFuture::new(INSTALL_POLL_MS).await;
     }
-    Ok(())
 }
 
 fn name_of(generation: &Generation) -> String {
