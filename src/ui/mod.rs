@@ -10,5 +10,6 @@ pub mod remembered;
 pub mod shape;
 pub mod signals;
 pub mod slices;
+pub mod sound;
 pub mod thumb;
 pub mod words;

@@ -7,13 +7,13 @@ use leptos::prelude::{document, window};
 use moments_app::{
     failure::{Doing, Result, fail},
     messages::replay::Footage,
-    ui::browser,
+    ui::{browser, sound},
 };
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    AudioBufferSourceNode, AudioContext, Blob, BlobEvent, File, HtmlCanvasElement, ImageBitmap,
-    MediaRecorder, MediaRecorderOptions,
+    AudioContext, Blob, BlobEvent, File, HtmlCanvasElement, ImageBitmap, MediaRecorder,
+    MediaRecorderOptions,
 };
 
 const NOT_RECORDED: &str = "This browser could not record a video";
@@ -55,7 +55,7 @@ impl Recorder {
         let (stream, outlet, sound) = (
             canvas.capture_stream()?,
             self.0.create_media_stream_destination()?,
-            self.sound(footage)?,
+            sound::source(&self.0, footage.sound.as_chunks().0, footage.sample_rate)?,
         );
         sound.connect_with_audio_node(&outlet)?;
         stream.add_track(&outlet.stream().get_audio_tracks().get(0).unchecked_into());
@@ -86,30 +86,6 @@ impl Recorder {
             .filter(|video| video.size() > 0.0);
         let video = video.ok_or_else(|| js_sys::Error::new("the recorder gave nothing."))?;
         Ok((!was_hidden).then_some(video))
-    }
-
-    fn sound(
-        &self,
-        Footage {
-            sound, sample_rate, ..
-        }: &Footage,
-    ) -> Outcome<AudioBufferSourceNode> {
-        let pairs = sound.as_chunks::<4>().0;
-        let buffer = self
-            .0
-            .create_buffer(2, pairs.len().max(1) as u32, *sample_rate as f32)?;
-        for channel in 0..2 {
-            let level = |pair: &[u8; 4]| {
-                f32::from(i16::from_le_bytes([
-                    pair[2 * channel],
-                    pair[2 * channel + 1],
-                ])) / 32768.0
-            };
-            buffer.copy_to_channel(&Vec::from_iter(pairs.iter().map(level)), channel as i32)?;
-        }
-        let source = self.0.create_buffer_source()?;
-        source.set_buffer(Some(&buffer));
-        Ok(source)
     }
 }
 

@@ -10,10 +10,9 @@ use moments_app::{
         fetched::fetched,
         fields::field,
         parts::{button, group, item, later, list, live, note},
-        words,
+        thumb, words,
     },
 };
-use moments_site::route::{MomentLink, Route};
 
 /// Passages that are shown at first, and added by "more".
 const PAGE: usize = 200;
@@ -61,7 +60,7 @@ fn draw(lines: Arc<Vec<Line>>) -> AnyView {
 fn row(line: &Line) -> AnyView {
     let line = line.clone();
     item(vec![later(move || {
-        let href = Route::Moment(MomentLink::to(line.id.clone())).to_string();
+        let href = thumb::address(&line.id);
         let time = format!(
             "{}{}",
             words::clock(line.seconds),

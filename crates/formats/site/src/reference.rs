@@ -207,10 +207,11 @@ fn one_line(text: &str) -> String {
 /// An address that needs no package, and may break over lines. `\url` would not do, as biblatex
 /// fails on its `#` in any field but `url`.
 fn typewritten(url: &str) -> String {
-    const LONGEST_PIECE: usize = 48;
+    const SHORTEST_PIECE: usize = "https://".len();
+    const LONGEST_PIECE: usize = 24;
     let (mut text, mut length) = (String::new(), 0);
     for character in url.chars() {
-        if length == LONGEST_PIECE || "#&".contains(character) {
+        if length == LONGEST_PIECE || (length >= SHORTEST_PIECE && "/#&".contains(character)) {
             (text, length) = (text + "\\allowbreak{}", 0);
         }
         text += &escape_tex(&character.to_string());
@@ -337,7 +338,7 @@ mod tests {
             ),
         );
         let typed =
-            r"\texttt{https://example.org/\allowbreak{}\#moment=a/b/7\allowbreak{}\&state=0123}";
+            r"\texttt{https://example.org\allowbreak{}/\#moment=a\allowbreak{}/b/7\&state=0123}";
         assert_eq!(
             reference.bibtex(),
             format!(

@@ -254,28 +254,23 @@ fn alone(variable: Option<&Variable>) -> String {
 }
 
 impl Game {
-    /// Sets a variable in its profile, or removes it. The rest of the file stays as it is.
-    pub fn save_variable(&self, name: &str, variable: Option<&Variable>) -> Result<()> {
-        let path = self.profile_path();
-        let old = ProfileFile::read_or_empty(&path)?;
-        let mut variable = variable.cloned();
-        // An address that means the same byte keeps its spelling.
-        if let (Some(new), Ok(written)) = (&mut variable, old.profile.variable(name))
-            && ram_offset(self.platform(), written.address) == Some(new.address)
-        {
-            new.address = written.address;
-        }
-        let new = old.with(name, variable.as_ref()).at(&path)?;
-        new.check(self.platform()).at(&path)?;
-        files::write_bytes(&path, new.text.as_bytes())
-    }
-
-    /// Sets several variables, all or none of them.
-    pub fn save_variables(&self, variables: &[Variable]) -> Result<()> {
+    /// Sets each named variable in its profile, or removes it. The rest of the file stays as it is,
+    /// and all of it does if one fails.
+    pub fn save_variables<'a>(
+        &self,
+        changes: impl IntoIterator<Item = (&'a str, Option<&'a Variable>)>,
+    ) -> Result<()> {
         let path = self.profile_path();
         let mut file = ProfileFile::read_or_empty(&path)?;
-        for variable in variables {
-            file = file.with(&variable.name, Some(variable)).at(&path)?;
+        for (name, variable) in changes {
+            let mut variable = variable.cloned();
+            // An address that means the same byte keeps its spelling.
+            if let (Some(new), Ok(written)) = (&mut variable, file.profile.variable(name))
+                && ram_offset(self.platform(), written.address) == Some(new.address)
+            {
+                new.address = written.address;
+            }
+            file = file.with(name, variable.as_ref()).at(&path)?;
         }
         file.check(self.platform()).at(&path)?;
         files::write_bytes(&path, file.text.as_bytes())

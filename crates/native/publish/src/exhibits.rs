@@ -80,7 +80,7 @@ impl<'a> Lookup<'a> {
 
 /// The picture of an exhibit's first moment.
 #[derive(Default)]
-pub struct Cover {
+pub struct Poster {
     pub png: Option<Vec<u8>>,
     pub altered: bool,
 }
@@ -90,7 +90,7 @@ pub fn read(
     library: &Library,
     games: &[MeasuredGame],
     left_out: &mut Vec<String>,
-) -> Result<Vec<(Exhibit, Cover)>> {
+) -> Result<Vec<(Exhibit, Poster)>> {
     let (path, Exhibits(all)) = (library.exhibits_path(), library.exhibits()?);
     let (mut lookup, mut names, mut kept) =
         (Lookup::new(library, games, &path), Vec::new(), Vec::new());
@@ -117,7 +117,7 @@ pub fn read(
             left_out.push(format!("the exhibit {:?}", exhibit.title));
             continue;
         }
-        let mut cover = Cover::default();
+        let mut cover = Poster::default();
         if let Some(id) = exhibit.entries.iter().find_map(|entry| entry.link.id())
             && let Some(corpus) = lookup.corpus(id)?
         {

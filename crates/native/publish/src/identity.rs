@@ -12,7 +12,7 @@ use moments_stored::encode;
 use crate::{
     Result, accent,
     error::at,
-    exhibits::{self, Cover, Lookup},
+    exhibits::{self, Lookup, Poster},
     measured_game::MeasuredGame,
     search_files::Put,
 };
@@ -36,7 +36,7 @@ pub struct Publisher {
     about: Option<Vec<u8>>,
     exhibits: Option<Vec<u8>>,
     /// Each exhibit's name, title and cover.
-    featured: Vec<(String, String, Cover)>,
+    featured: Vec<(String, String, Poster)>,
 }
 
 impl Publisher {
@@ -104,7 +104,7 @@ impl Publisher {
 
     pub fn write(&self, put: Put) -> Result<Identity> {
         let put = |file: &Option<Vec<u8>>| file.as_deref().map(put).transpose();
-        let feature = |(name, title, cover): &(String, String, Cover)| {
+        let feature = |(name, title, cover): &(String, String, Poster)| {
             Ok(Feature {
                 name: name.clone(),
                 title: title.clone(),

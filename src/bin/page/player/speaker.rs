@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use js_sys::{Function, Promise, Reflect};
 use leptos::prelude::window;
+use moments_app::ui::sound;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{AudioContext, AudioContextOptions, AudioContextState};
@@ -59,33 +60,22 @@ impl Speaker {
 
     /// Queues 16-bit little-endian stereo samples.
     pub fn queue(&self, sound: &[u8]) -> Result<(), JsValue> {
-        let Some((context, rate)) = &*self.context.borrow() else {
+        let Some((context, sample_rate)) = &*self.context.borrow() else {
             return Ok(());
         };
         let (pairs, _) = sound.as_chunks::<4>();
-        let rate = f64::from(*rate);
+        let rate = f64::from(*sample_rate);
         let now = context.current_time() * rate;
         let running = context.state() == AudioContextState::Running;
         if pairs.is_empty() || !running || self.end.get() > now + MAX_LEAD * rate {
             return Ok(());
-        }
-        let buffer = context.create_buffer(2, pairs.len() as u32, rate as f32)?;
-        for channel in 0..2 {
-            let sample =
-                |pair: &[u8; 4]| i16::from_le_bytes([pair[2 * channel], pair[2 * channel + 1]]);
-            let samples: Vec<f32> = pairs
-                .iter()
-                .map(|pair| f32::from(sample(pair)) / 32768.0)
-                .collect();
-            buffer.copy_to_channel(&samples, channel as i32)?;
         }
         let start = if self.end.get() > now {
             self.end.get()
         } else {
             (now + LEAD * rate).round()
         };
-        let source = context.create_buffer_source()?;
-        source.set_buffer(Some(&buffer));
+        let source = sound::source(context, pairs, *sample_rate)?;
         source.connect_with_audio_node(&context.destination())?;
         source.start_with_when(start / rate)?;
         self.end.set(start + pairs.len() as f64);

@@ -43,7 +43,7 @@ pub fn run(file: &Path, only: &[String], game: &Game, context: &Context) -> Resu
             }),
         }
     }
-    game.save_variables(&new)?;
+    game.save_variables(new.iter().map(|of| (&*of.name, Some(of))))?;
     for LeftOut { name, reason } in &left_out {
         warn(on_one_line(&format!("left out {name}: {reason}")));
     }

@@ -97,7 +97,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         variable.check_within(game.rom()?.work_ram_bytes())?;
         Some(variable)
     };
-    game.save_variable(name, variable.as_ref())?;
+    game.save_variables([(&**name, variable.as_ref())])?;
     let verb = if args.remove {
         "Removed from"
     } else {
