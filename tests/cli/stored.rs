@@ -7,7 +7,7 @@ use moments_bot::{SiteBots, Source, Statistic};
 use moments_console::Rom;
 use moments_index::SearchIndex;
 use moments_library::{Library, files};
-use moments_site::{CATALOG, Catalog, CorpusManifest, KeyframePack, PicturePack};
+use moments_site::{About, Atlas, CATALOG, Catalog, CorpusManifest, KeyframePack, PicturePack};
 use moments_stored::{Part, Stored};
 use moments_tree::{MomentId, MomentTree};
 use serde::Deserialize;
@@ -15,7 +15,8 @@ use serde_json::Value;
 
 use crate::{altered::hits, sandbox::Sandbox};
 
-const VERSIONS: [&str; 5] = ["v1", "v2", "v3", "v4", "v5"];
+/// The folders that change the first library or its site.
+const VERSIONS: [&str; 6] = ["v1", "v2", "v3", "v4", "v5", "v7"];
 
 /// The sweep's two values, which are all the altered moments of the samples.
 const ALTERED: [&str; 2] = [
@@ -182,7 +183,7 @@ fn catalogs_and_index_roots_of_every_version_are_read_whole() {
             ["site/data/catalog.bin", "library/index/root.bin"].map(|file| sandbox.read(file)[4]);
         assert_eq!(
             versions,
-            [[1, 1], [2, 2], [2, 2], [2, 3], [3, 3]][number - 1]
+            [[1, 1], [2, 2], [2, 2], [2, 3], [3, 3], [4, 3]][number - 1]
         );
         assert_entry_files(&sandbox, number > 1);
     }
@@ -325,6 +326,31 @@ fn a_stored_gba_library_replays_with_our_bios_and_with_its_own() {
     let (sandbox, moments) = open_layers(&["v6/rover"]);
     assert_eq!(sandbox.json("verify")["moments"], 12);
     assert_library_has(&sandbox, &moments);
+}
+
+#[test]
+fn stored_coprocessors_a_hack_and_second_revisions_replay() {
+    let (sandbox, moments) = open_layers(&["v7/cartridges"]);
+    assert_eq!(sandbox.json("verify")["moments"], 35);
+    assert_library_has(&sandbox, &moments);
+    assert_site_has(&sandbox, &moments);
+    sandbox.json("publish site/data --data-only");
+    assert_site_has(&sandbox, &moments);
+}
+
+#[test]
+fn a_stored_identity_and_exhibit_are_published_as_they_were() {
+    let (sandbox, _) = open("v7");
+    let (stored, _) = entry_files(&sandbox);
+    let atlas: Atlas = fetch(&sandbox, stored.games[1].atlas.unwrap().into());
+    assert_eq!(atlas.places.len(), 7);
+    let about: About = fetch(&sandbox, stored.identity.about.unwrap().into());
+    assert_eq!(about.text, "Games, kept **as they were played**.");
+    assert_eq!(stored.identity.featured[0].name, "first-steps");
+
+    sandbox.json("publish again --data-only");
+    let again: Catalog = files::read(&sandbox.path("again").join(CATALOG)).unwrap();
+    assert_eq!(again.identity, stored.identity);
 }
 
 #[test]
