@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { DEMO, EFP, moments, required, serve } from "./support/command.js";
+import { DEMO, EFP, required, serve } from "./support/command.js";
 import { NES_TITLE } from "./support/publish.js";
 import { button, download, expect, open, play, player, settled, test } from "./support/visit.js";
 
@@ -78,7 +78,7 @@ test("a moment file opens on a site that has never heard of its game", async ({ 
   await expect(page.getByRole("alert")).toHaveText(/cut\.moment: .*damaged/);
 
   const folder = test.info().outputPath("site");
-  moments(process.env.TEST_LIBRARY, "publish", folder, "--only", "efp", "--app", required("MOMENTS_APP"));
+  library.run("publish", folder, "--only", "efp", "--app", required("MOMENTS_APP"));
   const other = await serve(folder);
   try {
     await page.goto(other.url);

@@ -12,7 +12,7 @@ export default defineConfig({
   globalSetup: "./support/publish.js",
   outputDir: "../../test-results",
   forbidOnly: true,
-  workers: 1,
+  workers: 2,
   timeout: 180_000,
   expect: { timeout: 40_000 },
   reporter: "list",

@@ -1,5 +1,7 @@
 //! Addresses and values as people write them: in flags, in profiles and in filters.
 
+use std::sync::OnceLock;
+
 use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
@@ -8,10 +10,15 @@ const PROFILE: &str = "library/games/demo/profile.toml";
 
 /// A library with the demo's walkthrough, and the offset of its variable `room`.
 fn walked(options: &str) -> (Sandbox, u32) {
-    let sandbox = Sandbox::new();
-    sandbox.json(&format!(
-        "add demo.sfc --movie walkthrough.bk2 --frames 0 {options}"
-    ));
+    const ADD: &str = "add demo.sfc --movie walkthrough.bk2 --frames 0";
+    static CRAWLED: OnceLock<Sandbox> = OnceLock::new();
+    let crawled = CRAWLED.get_or_init(|| {
+        let sandbox = Sandbox::new();
+        sandbox.json(ADD);
+        sandbox
+    });
+    let sandbox = crawled.copy();
+    sandbox.json(&format!("{ADD} {options}"));
     let file = moments_library::ProfileFile::read(&sandbox.path("profile.toml")).unwrap();
     let profile = file.profile_on(moments_console::Platform::Snes);
     (sandbox, profile.variable("room").unwrap().address)

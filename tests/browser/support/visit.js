@@ -30,7 +30,7 @@ export const test = base.extend({
 
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
   library: async ({}, use, info) => {
-    const run = (...args) => moments(process.env.TEST_LIBRARY, ...args);
+    const run = (...args) => moments(`${process.env.TEST_LIBRARY}-${info.parallelIndex}`, ...args);
     const explored = (game) => run("list", "--game", game).moments.filter(({ strategy }) => strategy === "explore");
     await use({
       run,
