@@ -226,3 +226,14 @@ test("a clip is the command's GIF, or a video with sound, and the console stays 
   await expect(player(page)).toHaveAttribute("data-state-hash", state);
   await audit(page);
 });
+
+test("a browser without sound records a silent video, and says so", async ({ page }) => {
+  await open(page, ids[1]);
+  await page.evaluate(() => Object.defineProperty(BaseAudioContext.prototype, "state", { value: "suspended" }));
+  await page.getByText("Save a clip").click();
+  for (const side of ["before", "after"]) await page.getByLabel(`Seconds ${side}`).fill("1");
+  const video = await download(page, "Video with sound");
+  await expect(page.getByRole("alert")).toContainText("The video will be silent");
+  const streams = ["-v", "error", "-show_entries", "stream=codec_type", "-of", "csv=p=0", video];
+  expect(String(execFileSync("ffprobe", streams))).toMatch(/^video\W*$/);
+});

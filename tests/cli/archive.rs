@@ -220,7 +220,9 @@ fn a_citation_has_the_archive_the_author_the_dump_and_the_way() {
         "{text}"
     );
     assert!(
-        bibtex.contains(r"\& 100\%, Museum\_of Play, \texttt{https://example.org\allowbreak{}/games/"),
+        bibtex.contains(
+            r"\& 100\%, Museum\_of Play, \texttt{https://example.org\allowbreak{}/games/"
+        ),
         "{bibtex}"
     );
     assert_eq!(

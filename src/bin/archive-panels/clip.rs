@@ -90,7 +90,14 @@ async fn save(page: &Page, reach: [f64; 2], recorder: Option<Recorder>, work: Wo
         .await?;
     work.set(Some(("Recording. Keep this tab in view.", None)));
     browser::download(match recorder {
-        Some(recorder) => recorder.record(&footage).await?,
+        Some(recorder) => {
+            let has_sound = recorder.has_sound().await;
+            if !has_sound {
+                let text = "The video will be silent, as the browser has no sound device or has blocked sound.";
+                page.send(&Request::Warn(text.into()));
+            }
+            recorder.record(&footage, has_sound).await?
+        }
         None => browser::file(
             &Uint8Array::from(&footage.files[0][..]),
             &format!("{}.gif", footage.name),

@@ -12,14 +12,15 @@ use moments_app::{
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    AudioContext, Blob, BlobEvent, File, HtmlCanvasElement, ImageBitmap, MediaRecorder,
-    MediaRecorderOptions,
+    AudioContext, AudioContextState, Blob, BlobEvent, File, HtmlCanvasElement, ImageBitmap,
+    MediaRecorder, MediaRecorderOptions,
 };
 
 const NOT_RECORDED: &str = "This browser could not record a video";
 /// So many pixels each way for one of the console's, which keeps their colours apart.
 const SCALE: u32 = 2;
 const BITS_A_SECOND: u32 = 5_000_000;
+const SOUND_PATIENCE_MS: f64 = 3000.0;
 
 type Outcome<T> = std::result::Result<T, JsValue>;
 
@@ -30,9 +31,18 @@ impl Recorder {
         AudioContext::new().map(Self).or_say(NOT_RECORDED)
     }
 
+    /// Whether the browser's sound starts. Firefox's does not on a computer without a sound device.
+    pub async fn has_sound(&self) -> bool {
+        let deadline = Date::now() + SOUND_PATIENCE_MS;
+        while self.0.state() != AudioContextState::Running && Date::now() < deadline {
+            TimeoutFuture::new(50).await;
+        }
+        self.0.state() == AudioContextState::Running
+    }
+
     /// Gives WebM or MP4, whichever the browser makes.
-    pub async fn record(self, footage: &Footage) -> Result<File> {
-        let Some(video) = self.film(footage).await.or_say(NOT_RECORDED)? else {
+    pub async fn record(self, footage: &Footage, has_sound: bool) -> Result<File> {
+        let Some(video) = self.film(footage, has_sound).await.or_say(NOT_RECORDED)? else {
             return fail(
                 "The video was not saved, as a browser stops recording while its tab is hidden.",
             );
@@ -49,7 +59,7 @@ impl Recorder {
         )
     }
 
-    async fn film(&self, footage: &Footage) -> Outcome<Option<Blob>> {
+    async fn film(&self, footage: &Footage, has_sound: bool) -> Outcome<Option<Blob>> {
         let canvas: HtmlCanvasElement = document().create_element("canvas")?.unchecked_into();
         show(&canvas, &footage.files[0]).await?;
         let (stream, outlet, sound) = (
@@ -58,7 +68,9 @@ impl Recorder {
             sound::source(&self.0, footage.sound.as_chunks().0, footage.sample_rate)?,
         );
         sound.connect_with_audio_node(&outlet)?;
-        stream.add_track(&outlet.stream().get_audio_tracks().get(0).unchecked_into());
+        if has_sound {
+            stream.add_track(&outlet.stream().get_audio_tracks().get(0).unchecked_into());
+        }
         let options = MediaRecorderOptions::new();
         options.set_video_bits_per_second(BITS_A_SECOND);
         let recorder =
