@@ -8,7 +8,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 cache=${MOMENTS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/moments}
 wasm=wasm32-unknown-unknown
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$cache/target}
-export PATH=$cache/tools/bin:$cache/toolchain/bin:$cache/python/bin:$PATH:$cache/servers/bin
+export PATH=$cache/tools/bin:$cache/toolchain/bin:$cache/node/bin:$cache/python/bin:$PATH:$cache/servers/bin
 
 has() { command -v "$1" > /dev/null; }
 
@@ -58,10 +58,19 @@ need_rust() {
     "micromamba or conda, and run this again."
 }
 
+has_node() { has npm && node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)'; }
+
+# conda-forge's comes first, as Debian 12's is too old.
+need_node() {
+  has_node && return
+  if has_conda; then conda_create node 'nodejs=22'; else need_packages nodejs npm; fi
+  has_node || fail "Moments needs Node 20 or later, with npm. Install it, micromamba or conda, and run this again."
+}
+
 # The npm packages, Trunk, and the wasm-bindgen that Cargo.lock names, so that Trunk downloads no tools.
 need_web_tools() {
   need_rust
-  has npm || need_packages nodejs npm
+  need_node
   # The app's minifiers, and the linters.
   [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund
   has trunk || cargo install --locked --root "$cache/tools" trunk --version '^0.21'
