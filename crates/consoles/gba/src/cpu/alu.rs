@@ -59,17 +59,20 @@ impl Flags {
     /// The same for any condition, with no branch.
     #[inline(always)]
     pub fn meet_any(&self, condition: u32) -> bool {
-        /// For each condition, a bit for each value of the four flags.
+        /// For each value of N, Z, C and V, a bit for each condition.
         const MET: [u16; 16] = {
             let (mut table, mut case) = ([0; 16], 0);
             while case < 256 {
                 let is_met = Flags::from_bits(case << 28).meet(case / 16);
-                table[case as usize / 16] |= (is_met as u16) << (case % 16);
+                table[case as usize % 16] |= (is_met as u16) << (case / 16);
                 case += 1;
             }
             table
         };
-        MET[condition as usize % 16] >> (self.bits() >> 28) & 1 != 0
+        // Through `bits`, a whole word would be loaded where a byte was just stored, which is slow.
+        let high = (self.sign >> 31) as usize * 2 + usize::from(self.nonzero == 0);
+        let low = usize::from(self.carry) * 2 + usize::from(self.overflow);
+        MET[high * 4 + low] >> (condition % 16) & 1 != 0
     }
 
     /// Sets N and Z.
