@@ -4,6 +4,7 @@ use seq_macro::seq;
 
 use super::{Gsu, HAS_RAM, HAS_ROM, MULTIPLIES_FAST, Memories, NOP, PC, Prefix, ROM_POINTER};
 
+const STOP: u8 = 0x00;
 const LINK: usize = 11;
 const COUNTER: usize = 12;
 const LOOP_START: usize = 13;
@@ -46,7 +47,7 @@ impl Gsu {
     #[inline(always)]
     fn operand(&mut self, memories: &Memories) -> u8 {
         self.r[PC] = self.r[PC].wrapping_add(1);
-        self.fetch(memories)
+        self.fetch(self.cycle(), memories)
     }
 
     /// An odd address has the bytes of its word the other way round.
@@ -90,23 +91,59 @@ impl Gsu {
     /// Runs instructions until its time is spent, it stops, or it needs a memory that it lacks.
     pub(super) fn spend_credit(&mut self, memories: &mut Memories) {
         let has_both = !self.screen_mode & (HAS_RAM | HAS_ROM) == 0;
-        // These stay in the host's registers from one instruction to the next.
-        let (mut prefix, mut pc, mut op) = (self.prefix, self.r[PC], self.pipeline);
-        while self.credit > 0 && self.is_running && (has_both || !self.must_wait(prefix)) {
-            // Each opcode gets a copy of the code, of which little is left once it is known.
-            seq!(OP in 0..=255 {
-                match op {
-                    #(OP => {
-                        self.r[PC] = pc;
-                        self.fetch(memories);
-                        self.execute(OP, &mut prefix, memories);
-                        (pc, op) = (self.r[PC].wrapping_add(1), self.pipeline);
-                        self.r[PC] = pc;
-                    })*
-                }
-            });
+        self.prepare_plotting();
+        while self.credit > 0 && self.is_running && (has_both || !self.must_wait()) {
+            self.run_down_to(if has_both { 0 } else { i32::MAX }, memories);
         }
-        self.prefix = prefix;
+    }
+
+    /// Runs one instruction, and more while it has not stopped and its credit is above `floor`.
+    fn run_down_to(&mut self, floor: i32, memories: &mut Memories) {
+        // These stay in the host's registers from one instruction to the next.
+        let (mut prefix, mut pc, mut op, mut credit) =
+            (self.prefix, self.r[PC], self.pipeline, self.credit);
+        let cycle = self.cycle();
+        'run: loop {
+            // Each opcode gets a copy of the code, of which little is left once it is known.
+            macro_rules! step {
+                ($op:expr) => {
+                    (self.r[PC], self.credit) = (pc, credit);
+                    self.fetch(cycle, memories);
+                    self.execute($op, &mut prefix, memories);
+                    (pc, op, credit) = (self.r[PC].wrapping_add(1), self.pipeline, self.credit);
+                    if $op == STOP || credit <= floor {
+                        break 'run;
+                    }
+                };
+            }
+            loop {
+                seq!(OP in 0..=255 {
+                    match op {
+                        #(OP => {
+                            step!(OP);
+                            if prefix == Prefix::NONE {
+                                break;
+                            }
+                        })*
+                    }
+                });
+            }
+            // Still less is left where there is no prefix.
+            loop {
+                seq!(OP in 0..=255 {
+                    match op {
+                        #(OP => {
+                            prefix = Prefix::NONE;
+                            step!(OP);
+                            if prefix != Prefix::NONE {
+                                break;
+                            }
+                        })*
+                    }
+                });
+            }
+        }
+        (self.prefix, self.r[PC]) = (prefix, pc);
     }
 
     #[inline(always)]
@@ -125,7 +162,7 @@ impl Gsu {
                 prefix.with = false;
             }
             _ => {
-                let prefix = std::mem::take(prefix);
+                let prefix = std::mem::replace(prefix, Prefix::NONE);
                 if let Some(result) = self.compute(op, prefix, memories) {
                     self.set(prefix.destination.into(), result, memories);
                 }
@@ -234,7 +271,7 @@ impl Gsu {
     fn act(&mut self, op: u8, (first, second): (bool, bool), source: u16, memories: &mut Memories) {
         let named = usize::from(op % 16);
         match op {
-            0x00 => (self.is_running, self.has_stopped, self.pipeline) = (false, true, NOP),
+            STOP => (self.is_running, self.has_stopped, self.pipeline) = (false, true, NOP),
             0x02 if self.cache_base != self.r[PC] & !15 => self.move_cache(self.r[PC]),
             0x10..=0x1F => self.set(named, source, memories),
             0x30..=0x3B => self.store(self.r[named], 2 - i32::from(first), source, memories),
@@ -245,7 +282,10 @@ impl Gsu {
                 }
             }
             0x4C => self.plot(memories.ram),
-            0x4E if first => self.plot_options = source as u8 & 0x1F,
+            0x4E if first => {
+                self.plot_options = source as u8 & 0x1F;
+                self.prepare_plotting();
+            }
             0x4E => self.set_colour(source as u8),
             0x90 => self.store(self.last_ram_address, 2, source, memories),
             0x91..=0x94 => self.r[LINK] = self.r[PC].wrapping_add(named as u16),

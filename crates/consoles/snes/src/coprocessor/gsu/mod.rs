@@ -2,10 +2,14 @@
 
 mod execute;
 mod plot;
+mod register_file;
 
 use moments_emulator::registers;
 
-use self::plot::PixelCache;
+use self::{
+    plot::{PixelCache, Plotting},
+    register_file::RegisterFile,
+};
 use super::{Coprocessor, GSU_RAM, Memories, lo_rom, system_offset};
 use crate::cartridge::{Cartridge, Mapped, mirror};
 
@@ -24,7 +28,7 @@ const MULTIPLIES_FAST: u8 = 1 << 5;
 const MASKS_IRQ: u8 = 1 << 7;
 
 /// What an instruction leaves for the next.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 struct Prefix {
     /// `ALT1` and `ALT2`.
     alternative: u8,
@@ -35,9 +39,18 @@ struct Prefix {
 }
 registers!(Prefix: alternative, with, source, destination);
 
+impl Prefix {
+    const NONE: Self = Self {
+        alternative: 0,
+        with: false,
+        source: 0,
+        destination: 0,
+    };
+}
+
 pub(super) struct Gsu {
     /// `r[PC]` is the address of the byte after `pipeline`.
-    r: [u16; 16],
+    r: RegisterFile,
     pipeline: u8,
     prefix: Prefix,
     zero: bool,
@@ -55,11 +68,14 @@ pub(super) struct Gsu {
     screen_mode: u8,
     colour: u8,
     plot_options: u8,
+    plotting: Plotting,
     pixels: PixelCache,
     cache: [u8; CACHE_BYTES],
     cache_base: u16,
     /// A bit for each line.
     cache_valid: u32,
+    /// The address and length of some code that the cache is known to hold.
+    cached: (u16, u16),
     rom_buffer: u8,
     last_ram_address: u16,
     /// The low byte that the console has written for a register.
@@ -93,9 +109,9 @@ impl Gsu {
 
     fn with_memories(rom_banks: [u32; 64], ram_mask: usize) -> Self {
         Self {
-            r: [0; 16],
+            r: RegisterFile::default(),
             pipeline: NOP,
-            prefix: Prefix::default(),
+            prefix: Prefix::NONE,
             zero: false,
             carry: false,
             sign: false,
@@ -111,10 +127,12 @@ impl Gsu {
             screen_mode: 0,
             colour: 0,
             plot_options: 0,
+            plotting: Plotting::default(),
             pixels: PixelCache::default(),
             cache: [0; CACHE_BYTES],
             cache_base: 0,
             cache_valid: 0,
+            cached: (0, 0),
             rom_buffer: 0,
             last_ram_address: 0,
             latch: 0,
@@ -176,25 +194,39 @@ impl Gsu {
 
     /// Takes the byte in the pipeline, and fetches the one at `PC`.
     #[inline(always)]
-    fn fetch(&mut self, memories: &Memories) -> u8 {
-        let next = match self.cache_index() {
-            Some(index) if self.cache_valid >> (index / LINE_BYTES) & 1 != 0 => {
-                self.credit -= self.cycle();
-                self.cache[index]
-            }
-            _ => self.fetch_uncached(memories),
+    fn fetch(&mut self, cycle: i32, memories: &Memories) -> u8 {
+        let (pc, (start, length)) = (self.r[PC], self.cached);
+        let next = if pc.wrapping_sub(start) < length {
+            self.credit -= cycle;
+            self.cache[usize::from(pc) % CACHE_BYTES]
+        } else {
+            self.fetch_slowly(memories)
         };
         std::mem::replace(&mut self.pipeline, next)
     }
 
+    #[cold]
     #[inline(never)]
-    fn fetch_uncached(&mut self, memories: &Memories) -> u8 {
+    fn fetch_slowly(&mut self, memories: &Memories) -> u8 {
         let Some(index) = self.cache_index() else {
             return self.read_code(memories, self.r[PC]);
         };
-        self.fill_line(memories, index / LINE_BYTES);
+        if self.cache_valid >> (index / LINE_BYTES) & 1 == 0 {
+            self.fill_line(memories, index / LINE_BYTES);
+        }
+        self.note_cached_code();
         self.credit -= self.cycle();
         self.cache[index]
+    }
+
+    /// Finds the valid lines on both sides of `PC`, whose own line is valid.
+    fn note_cached_code(&mut self) {
+        const LINE: u16 = LINE_BYTES as u16;
+        let valid = (self.cache_valid).rotate_right((self.cache_base / LINE).into());
+        let line = self.r[PC].wrapping_sub(self.cache_base) / LINE;
+        let first = line + 1 - (valid << (31 - line)).leading_ones() as u16;
+        let lines = (valid >> first).trailing_ones() as u16;
+        self.cached = (self.cache_base.wrapping_add(first * LINE), lines * LINE);
     }
 
     #[cold]
@@ -207,7 +239,7 @@ impl Gsu {
     }
 
     fn move_cache(&mut self, base: u16) {
-        (self.cache_base, self.cache_valid) = (base & !15, 0);
+        (self.cache_base, self.cache_valid, self.cached) = (base & !15, 0, (0, 0));
     }
 
     /// The byte at the ROM's pointer is fetched while other instructions run.
@@ -220,7 +252,7 @@ impl Gsu {
 
     /// Whether the next instruction needs a memory that the console has.
     #[inline(never)]
-    fn must_wait(&self, prefix: Prefix) -> bool {
+    fn must_wait(&self) -> bool {
         let is_cached =
             (self.cache_index()).is_some_and(|at| self.cache_valid >> (at / LINE_BYTES) & 1 != 0);
         let for_code = match is_cached {
@@ -228,7 +260,7 @@ impl Gsu {
             false if self.code_is_in_ram() => HAS_RAM,
             false => HAS_ROM,
         };
-        let for_data = match (self.pipeline, prefix.alternative & 3) {
+        let for_data = match (self.pipeline, self.prefix.alternative & 3) {
             (0x30..=0x3B | 0x40..=0x4C | 0x90, _) | (0xA0..=0xAF | 0xF0..=0xFF, 1..) => HAS_RAM,
             (0xEF, _) | (0xDF, 0 | 1) => HAS_ROM,
             _ => 0,
@@ -293,13 +325,20 @@ impl Gsu {
                 }
             }
             0x34 if value != self.program_bank => {
-                (self.program_bank, self.cache_valid) = (value, 0)
+                (self.program_bank, self.cache_valid, self.cached) = (value, 0, (0, 0))
             }
             0x37 => self.configuration = value,
             0x38 => self.screen_base = value,
             0x39 => self.is_fast = value & 1 != 0,
             0x3A => self.screen_mode = value,
             _ => {}
+        }
+    }
+
+    /// Time in which it stood still is lost, and no instruction takes longer than a line.
+    fn settle_times(&mut self) {
+        for time in [&mut self.credit, &mut self.rom_ready, &mut self.ram_ready] {
+            *time = (*time).clamp(-1364, 0);
         }
     }
 
@@ -325,7 +364,7 @@ impl Coprocessor for Gsu {
             *time += cycles as i32;
         }
         self.spend_credit(&mut memories);
-        self.restored();
+        self.settle_times();
     }
 
     fn read(&mut self, memories: Memories, address: u32) -> Option<u8> {
@@ -353,11 +392,10 @@ impl Coprocessor for Gsu {
         *self = Self::with_memories(self.rom_banks, self.ram_mask);
     }
 
-    /// Time in which it stood still is lost, and no instruction takes longer than a line.
     fn restored(&mut self) {
-        for time in [&mut self.credit, &mut self.rom_ready, &mut self.ram_ready] {
-            *time = (*time).clamp(-1364, 0);
-        }
+        self.cache_base &= !15;
+        self.cached = (0, 0);
+        self.settle_times();
     }
 
     fn may_interrupt(&self) -> bool {

@@ -26,7 +26,29 @@ pub(super) struct PixelCache {
 }
 registers!(PixelCache: column, y, colours, plotted);
 
+/// What the screen mode and the options mean for each pixel.
+#[derive(Default)]
+pub(super) struct Plotting {
+    /// One if every other pixel takes the colour's high nibble.
+    dither: u8,
+    /// A pixel is plotted if it has one of these bits, where all have the ninth.
+    opaque: u16,
+}
+
 impl Gsu {
+    /// Call this when either has changed.
+    pub(super) fn prepare_plotting(&mut self) {
+        let (options, planes) = (self.plot_options, self.planes());
+        let tested = match options & KEEPS_HIGH_NIBBLE {
+            0 => planes,
+            _ => planes.min(4),
+        };
+        self.plotting = Plotting {
+            dither: u8::from(options & DITHERS != 0 && planes < 8),
+            opaque: u16::from(options & PLOTS_ZERO) << 8 | ((1 << tested) - 1),
+        };
+    }
+
     fn planes(&self) -> usize {
         [2, 4, 4, 8][usize::from(self.screen_mode & 3)]
     }
@@ -55,19 +77,10 @@ impl Gsu {
 
     #[inline(always)]
     pub(super) fn plot(&mut self, ram: &mut [u8]) {
-        let (x, y, planes) = (self.r[X] as u8, self.r[Y] as u8, self.planes());
+        let (x, y) = (self.r[X] as u8, self.r[Y] as u8);
         self.r[X] = self.r[X].wrapping_add(1);
-        let is_dithered = self.plot_options & DITHERS != 0 && planes < 8 && (x ^ y) & 1 != 0;
-        let colour = if is_dithered {
-            self.colour >> 4
-        } else {
-            self.colour
-        };
-        let tested = match self.plot_options & KEEPS_HIGH_NIBBLE {
-            0 => planes,
-            _ => planes.min(4),
-        };
-        if self.plot_options & PLOTS_ZERO == 0 && colour << (8 - tested) == 0 {
+        let colour = self.colour >> (((x ^ y) & self.plotting.dither) * 4);
+        if (u16::from(colour) | 1 << 8) & self.plotting.opaque == 0 {
             return;
         }
         if (self.pixels.column, self.pixels.y) != (x / 8, y) {
